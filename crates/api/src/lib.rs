@@ -25,6 +25,7 @@ pub mod schema;
 pub mod selector;
 pub mod size;
 pub mod storage;
+pub mod store;
 pub mod table;
 pub mod token;
 pub mod typed;
@@ -45,10 +46,12 @@ pub use list_diff::ListDiff;
 pub use object::{Key, Object, OwnerRef};
 
 pub use request::{
-    DeleteOptions, DeletionPropagation, EventReport, FOREGROUND_FINALIZER, FieldValidation,
-    ORPHAN_FINALIZER, Patch, Request, RequestBody, RequestOptions, ResourceId, Subresource, Verb,
+    DeleteOptions, DeletionPropagation, FOREGROUND_FINALIZER, FieldValidation, ORPHAN_FINALIZER,
+    Patch, Request, RequestBody, RequestOptions, ResourceId, Subresource, Verb,
 };
-pub use response::{ObjectList, Reply, Response, ResponseBody, WatchBatch, WatchEventType};
+pub use response::{
+    ObjectList, OpenWatch, Reply, Response, ResponseBody, WatchBatch, WatchEventType,
+};
 pub use server::{SERVER_ADDRESS, Server};
 pub use setpoint_data::{Entries, OrdMap, OrdMapIter, Series, Text, Value, list, map};
 pub use status::{

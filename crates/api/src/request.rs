@@ -1,7 +1,7 @@
 //! A request to the API server. Models the `RequestInfo` of k8s.io/apiserver, with the request's
 //! query parameters and body.
 
-use crate::{Key, Object, Text, UserInfo, Value};
+use crate::{Key, Text, UserInfo, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Request {
@@ -50,10 +50,6 @@ pub enum Subresource {
     Eviction,
     /// A namespace's `spec.finalizers`, which no other request can change.
     Finalize,
-    /// The objects of every kind in a namespace. Kubernetes has no such subresource, and its
-    /// namespace controller lists each resource in turn. With that many requests, injected
-    /// failures would hit it far more often than any other controller.
-    Contents,
 }
 
 /// A request's query parameters, and the format that it accepts.
@@ -66,6 +62,10 @@ pub struct RequestOptions {
     /// A watch reports the writes after this version. Without one, it first reports every existing
     /// object as added.
     pub resource_version: Option<i64>,
+    /// The most objects that a list may return. Zero means no limit.
+    pub limit: usize,
+    /// Makes a list go on from an earlier page, which gave this token.
+    pub continue_token: Option<Text>,
     /// Whether the response should carry a table of its objects.
     pub as_table: bool,
 }
@@ -85,24 +85,7 @@ pub enum RequestBody {
     Object(Value),
     Patch(Patch),
     DeleteOptions(DeleteOptions),
-    Binding {
-        pod_uid: Text,
-        node: Text,
-    },
-    /// Something that happened, which the server turns into a new Event or a repeat of an earlier
-    /// one. Kubernetes has no such body: there, each client does that itself.
-    EventReport(Box<EventReport>),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct EventReport {
-    pub subject: Object,
-    /// `Normal` or `Warning`.
-    pub event_type: &'static str,
-    pub reason: Text,
-    pub message: Text,
-    /// The component that reports it.
-    pub source: Text,
+    Binding { pod_uid: Text, node: Text },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -192,8 +175,12 @@ impl Request {
         Request::for_key(Verb::Delete, key, RequestBody::DeleteOptions(options))
     }
 
-    pub fn delete_collection(kind: &str, namespace: Option<&str>) -> Request {
-        let body = RequestBody::DeleteOptions(DeleteOptions::default());
+    pub fn delete_collection(
+        kind: &str,
+        namespace: Option<&str>,
+        options: DeleteOptions,
+    ) -> Request {
+        let body = RequestBody::DeleteOptions(options);
         Request { verb: Verb::DeleteCollection, body, ..Request::list(kind, namespace) }
     }
 
@@ -217,6 +204,14 @@ impl Request {
     #[must_use]
     pub fn field_selector(mut self, selector: &str) -> Request {
         self.options.field_selector = Some(selector.into());
+        self
+    }
+
+    /// Makes a list return one page: the first, or the one that `continue_token` stands for.
+    #[must_use]
+    pub fn page(mut self, limit: usize, continue_token: Option<Text>) -> Request {
+        self.options.limit = limit;
+        self.options.continue_token = continue_token;
         self
     }
 

@@ -10,8 +10,8 @@ pub const SERVER_ADDRESS: &str = "172.18.0.2:6443";
 pub trait Server {
     fn now(&self) -> Time;
 
-    /// Discovery: the kinds that the server has, with their schemas.
-    fn kinds(&self) -> &Kinds;
+    /// Asks which kinds the server has now, with their schemas.
+    fn discover(&self) -> Kinds;
 
     fn send(&mut self, request: Request) -> Response;
 

@@ -1,16 +1,17 @@
 //! What every client can rely on, tested on the API server alone.
 #![cfg(test)]
 
+use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::{CONFIG_MAP, EVENT, Kind, POD, SECRET};
 use setpoint_api::rng::KeyedRng;
+use setpoint_api::store::revision_of;
 use setpoint_api::{
     DeleteOptions, Denial, FieldErrorType, Key, Object, Patch, Request, Response, Subresource,
     Time, Value, WatchBatch, WatchEventType, map, yaml,
 };
-use setpoint_apiserver::store::{MAX_LOGGED_WRITES, revision_of};
-use setpoint_apiserver::{ApiServer, Event, MetricsProvider, admission};
+use setpoint_apiserver::{AlwaysAllow, ApiServer, MAX_LOGGED_WRITES, MetricsProvider, admission};
 
 use WatchEventType::{Added, Deleted, Modified};
 
@@ -95,7 +96,7 @@ fn changed_status(kind: &Kind, old: &Value) -> Value {
 
 impl TestServer {
     fn new() -> TestServer {
-        let mut server = TestServer(ApiServer::new(KeyedRng::seeded(1)));
+        let mut server = TestServer(ApiServer::new(KeyedRng::seeded(1), Rc::new(AlwaysAllow)));
         server.write(Request::create(object("Namespace", "default", map! {})));
         server
     }
@@ -194,12 +195,11 @@ fn an_object_created_without_an_api_version_gets_that_of_its_resource() {
 #[test]
 fn a_recorded_event_its_repeat_and_its_expiry_reach_a_watch() {
     let mut server = TestServer::new();
-    let subject = server.write(Request::create(object(SECRET, "a", map! {})));
     let start = server.0.revision();
     let after = |seconds| Time::ZERO + Duration::from_secs(seconds);
-    for seconds in [0, 60] {
-        let event = Event::normal(&subject, "Tested", "again".into());
-        let report = event.into_request(&"test".into());
+    let creation = Request::create(object(EVENT, "a", map! {}).with("count", 1));
+    let repeat = Request::patch(creation.key(), Patch::Strategic(map! { "count" => 2 }));
+    for (seconds, report) in [(0, creation), (60, repeat)] {
         let response = server.0.handle(report, after(seconds), &EchoMetrics, &mut |_| {});
         assert_eq!(response.into_reply().unwrap()["count"].int(), 1 + i64::from(seconds > 0));
     }
@@ -257,8 +257,56 @@ fn the_server_selects_prints_and_deletes_collections() {
     let table = server.send(list.field_selector("metadata.name!=a")).table.unwrap();
     assert_eq!(table.rows, [["b", "0", "0s"]]);
 
-    server.write(Request::delete_collection(CONFIG_MAP, Some("default")).label_selector("app=web"));
+    let all = Request::delete_collection(CONFIG_MAP, Some("default"), DeleteOptions::default());
+    server.write(all.label_selector("app=web"));
     assert_eq!(Vec::from_iter(server.0.store().list(CONFIG_MAP).map(Object::name)), ["c"]);
+}
+
+#[test]
+fn the_pages_of_a_list_show_one_instant_until_the_log_has_dropped_it() {
+    let mut server = TestServer::new();
+    let create = |name: &str| Request::create(object(CONFIG_MAP, name, map! {}));
+    let stored = ["a", "b", "c", "d"].map(|name| server.write(create(name)));
+    let page = |token| Request::list(CONFIG_MAP, None).page(2, token);
+    let first = server.send(page(None)).into_list().unwrap();
+    assert_eq!(first.items, stored[..2]);
+
+    server.write(create("bb"));
+    server.write(Request::update(object(CONFIG_MAP, "c", map! { "new" => "yes" })));
+    server.write(Request::delete(stored[3].key().clone(), DeleteOptions::default()));
+    let second = server.send(page(first.continue_token.clone())).into_list().unwrap();
+    assert_eq!(Vec::from_iter(second.items.iter().map(Object::name)), ["c", "d"]);
+    assert_eq!(second.items[0], stored[2]);
+    assert_eq!((second.resource_version, second.continue_token), (first.resource_version, None));
+
+    assert_eq!(server.code(page(Some("nonsense".into()))), 400);
+    (0..MAX_LOGGED_WRITES).for_each(|number| _ = server.write(create(&format!("e{number}"))));
+    server.0.trim_watch_log();
+    assert_eq!(server.code(page(first.continue_token)), 410);
+}
+
+#[test]
+fn admission_sees_a_pod_with_its_defaults_and_its_class_follows_admission() {
+    let mut server = TestServer::new();
+    let range = "{limits: [{type: Container, default: {cpu: 1, memory: 1Gi}}]}";
+    server.write(Request::create(object("LimitRange", "a", map! {}).with("spec", parse(range))));
+    let spec = "{containers: [{name: a, image: nginx, resources: {limits: {cpu: 2}}}]}";
+    let pod = server.write(Request::create(object(POD, "a", map! {}).with("spec", parse(spec))));
+    let requests = &pod["spec"]["containers"][0]["resources"]["requests"];
+    assert_eq!(*requests, parse("{cpu: '2', memory: 1Gi}"));
+    assert_eq!(pod["status"]["qosClass"], "Guaranteed");
+}
+
+#[test]
+fn no_quota_limits_events() {
+    let mut server = TestServer::new();
+    let quota =
+        object("ResourceQuota", "a", map! {}).with("spec", parse("{hard: {count/events: 0}}"));
+    let status = parse("{hard: {count/events: 0}, used: {count/events: 0}}");
+    let quota = server.write(Request::create(quota)).to_value().with("status", status);
+    let quota = server.write(Request::update_status(quota));
+    server.write(Request::create(object(EVENT, "a", map! {})));
+    assert_eq!(server.0.store().get(quota.key()), Some(&quota));
 }
 
 #[test]

@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{CONFIG_MAP, EVENT, NODE, PERSISTENT_VOLUME_CLAIM, POD, SECRET, SERVICE};
+use setpoint_api::store::Store;
 use setpoint_api::{Object, Text, pod};
-
-use crate::store::Store;
 
 /// A controller's names, watches and tuning.
 #[derive(Clone)]
@@ -87,15 +86,30 @@ impl WatchScope {
         }
     }
 
+    /// The field selector with which a kind is listed and watched, if it needs one.
+    pub(crate) fn field_selector(&self, kind: &str) -> Option<String> {
+        match (self, kind) {
+            (WatchScope::Node(node), POD) => Some(format!("spec.nodeName={node}")),
+            (WatchScope::Node(node), NODE) => Some(format!("metadata.name={node}")),
+            _ => None,
+        }
+    }
+
+    /// Whether an object that the server sends is dropped on arrival. A kubelet runs no mirror pod.
+    pub(crate) fn ignores(&self, object: &Object) -> bool {
+        matches!(self, WatchScope::Node(_)) && object.kind() == POD && pod::is_mirror(object)
+    }
+
     pub fn objects_in<'a>(&'a self, store: &'a Store) -> impl Iterator<Item = &'a Object> {
         let kinds = store.kinds().filter(|kind| self.covers_kind(kind));
         kinds.flat_map(|kind| store.list(kind)).filter(|object| self.covers(object))
     }
 
+    /// Whether a loop with this scope is shown the object.
     pub fn covers(&self, object: &Object) -> bool {
         match (self, object.kind()) {
             (WatchScope::Node(node), POD) => {
-                pod::node(object) == Some(node) && !pod::is_mirror(object)
+                pod::node(object) == Some(node) && !self.ignores(object)
             }
             (WatchScope::Node(node), NODE) => object.name() == node,
             (_, kind) => self.covers_kind(kind),

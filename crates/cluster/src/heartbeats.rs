@@ -21,7 +21,7 @@ pub struct Heartbeats {
     /// For each node, the latest renewal that is stored or can no longer be. A kubelet makes each
     /// renewal once, so it does not undo a later write by someone else.
     settled_renewals: OrdMap<Text, Time>,
-    /// Each Lease whose leader election is in a steady state.
+    /// Each Lease whose leader election is in a steady state, and that has had only renewals since.
     leaders: OrdMap<Key, LeaderHeartbeat>,
 }
 
@@ -30,8 +30,6 @@ struct LeaderHeartbeat {
     leader: Actor,
     since: Time,
     period: Duration,
-    /// The version of the leader's latest write.
-    version: Text,
 }
 
 /// A renewal that has happened, and is not stored yet.
@@ -70,8 +68,7 @@ impl Heartbeats {
 
     /// Records that `leader` has just written the Lease, and will renew it once in each `period`.
     pub fn start_leader(&mut self, lease: &Object, leader: Actor, period: Duration, now: Time) {
-        let version = lease.resource_version().into();
-        let heartbeat = LeaderHeartbeat { leader, since: now, period, version };
+        let heartbeat = LeaderHeartbeat { leader, since: now, period };
         self.leaders.insert(lease.key().clone(), heartbeat);
     }
 
@@ -80,8 +77,8 @@ impl Heartbeats {
     }
 
     /// Whether a leader is renewing this Lease, and nobody else has written it since.
-    pub fn is_renewed_by_leader(&self, lease: &Object) -> bool {
-        self.leader_of(lease).is_some()
+    pub fn is_renewed_by_leader(&self, lease: &Key) -> bool {
+        self.leaders.contains_key(lease)
     }
 
     /// The time of a Lease's latest routine renewal, whether or not that is stored.
@@ -132,16 +129,15 @@ impl Heartbeats {
             .map(move |(node, heartbeat)| (node, heartbeat.last(now)))
     }
 
-    pub fn on_renewal_written(&mut self, lease: &Object) {
-        if let Some(heartbeat) = self.leaders.get_mut(lease.key()) {
-            heartbeat.version = lease.resource_version().into();
+    /// Notes a write that is not a routine renewal. A write to a leader's Lease ends its renewals.
+    pub fn on_write(&mut self, object: &Key) {
+        if object.kind == LEASE {
+            self.stop_leader(object);
         }
     }
 
     fn leader_of(&self, lease: &Object) -> Option<&LeaderHeartbeat> {
-        self.leaders
-            .get(lease.key())
-            .filter(|heartbeat| heartbeat.version == lease.resource_version())
+        self.leaders.get(lease.key())
     }
 
     fn node_of(&self, lease: &Key) -> Option<Heartbeat> {

@@ -13,6 +13,7 @@ mod controllers;
 mod dataplane;
 mod earliest;
 mod election;
+mod event_recorder;
 mod faults;
 mod heartbeats;
 mod journal;
@@ -32,7 +33,6 @@ pub mod words;
 mod world;
 
 use setpoint_api::{conditions, rng};
-use setpoint_apiserver::{self as apiserver, store};
 
 pub use bootstrap::NAMESPACES as BUILT_IN_NAMESPACES;
 pub use cluster::{Cluster, ControlLoopInspector, MAX_WORKERS, Outage, ScriptInspector};
@@ -64,8 +64,8 @@ pub use runtime::{
 pub use runtime::{Histogram, MetricsInterval, QueueMetrics, RetryPolicy, WatchScope};
 pub use scheduler::{FilterReason, FitError, fit_error, matches_node_affinity};
 pub use setpoint_api::rng::KeyedRng;
+pub use setpoint_api::store::{Change, Store};
 pub use setpoint_api::{FOREGROUND_FINALIZER, ORPHAN_FINALIZER};
 pub use setpoint_apiserver::CRD_FINALIZER;
-pub use setpoint_apiserver::store::{Change, Store};
 pub use words::{format_exact_duration, named};
 pub use world::WatchEvent;

@@ -3,13 +3,12 @@
 use setpoint_api::kinds::PERSISTENT_VOLUME;
 use setpoint_api::quantity::Quantity;
 use setpoint_api::selector::Selector;
+use setpoint_api::store::Store;
 use setpoint_api::typed::{
     PersistentVolume, PersistentVolumeClaim, PersistentVolumeManifest, PersistentVolumePhase,
     StorageClass, VolumeBindingMode,
 };
 use setpoint_api::{Object, storage};
-
-use crate::store::Store;
 
 /// This annotation on a claim means that both sides of its binding have been written.
 pub const BIND_COMPLETED: &str = "pv.kubernetes.io/bind-completed";

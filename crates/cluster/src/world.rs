@@ -2,21 +2,24 @@
 
 use std::rc::Rc;
 
-use setpoint_api::kinds::{EVENT, LEASE};
+use setpoint_api::kinds::{EVENT, Kinds, LEASE};
 use setpoint_api::rng::KeyedRng;
+use setpoint_api::store::{Change, ObjectTable, Store};
 use setpoint_api::{Key, Object, Request, Response, Text, Time, Verb};
-use setpoint_apiserver::{ApiServer, CommittedWrite, Event, MetricsProvider, WriteOrigin};
+use setpoint_apiserver::{ApiServer, Authorizer, CommittedWrite, MetricsProvider, WriteOrigin};
 
+use crate::event_recorder::{Event, EventRecorder};
 use crate::heartbeats::{Heartbeats, Renewal};
 use crate::journal::{Actor, EntryKind, EntryRef, Journal};
-use crate::store::{Change, ObjectTable};
 use crate::users::{kubelet_actor, user_of};
 
 #[derive(Clone)]
 pub struct World {
     pub now: Time,
     pub rng: KeyedRng,
-    pub server: ApiServer,
+    /// Private, so that a component can reach the server only with a request.
+    server: ApiServer,
+    event_recorder: EventRecorder,
     pub journal: Journal,
     pub heartbeats: Heartbeats,
     /// A counter that rises with each write to a container's log.
@@ -24,6 +27,11 @@ pub struct World {
     /// The watch events that have not been dispatched to the loops yet.
     pub pending_watch_events: Vec<Rc<WatchEvent>>,
 }
+
+/// The right to read the store without a request. Only the creator of a [`World`] gets one, so a
+/// loop, an election or the manager, which are lent the world, cannot.
+#[derive(Clone, Copy)]
+pub struct StoreAccess(());
 
 /// The notification of one write.
 pub struct WatchEvent {
@@ -33,6 +41,13 @@ pub struct WatchEvent {
     pub(crate) table: Rc<ObjectTable>,
     /// Whether the write only renews a Lease.
     pub(crate) is_renewal: bool,
+}
+
+impl WatchEvent {
+    fn new(committed: CommittedWrite, write: EntryRef, is_renewal: bool) -> Rc<WatchEvent> {
+        let CommittedWrite { change, table, .. } = committed;
+        Rc::new(WatchEvent { change, write, table, is_renewal })
+    }
 }
 
 /// The provider for a client that never asks for metrics.
@@ -46,19 +61,43 @@ impl MetricsProvider for NoMetrics {
 }
 
 impl World {
-    pub fn new(seed: u32) -> World {
+    pub fn new(seed: u32, authorizer: Rc<dyn Authorizer>) -> (World, StoreAccess) {
         let rng = KeyedRng::seeded(seed);
-        let server = ApiServer::new(rng);
-        let journal = Journal::default();
-        World {
+        let world = World {
             now: Time::ZERO,
             rng,
-            server,
-            journal,
+            server: ApiServer::new(rng, authorizer),
+            event_recorder: EventRecorder::default(),
+            journal: Journal::default(),
             heartbeats: Heartbeats::default(),
             log_writes: 0,
             pending_watch_events: Vec::new(),
+        };
+        (world, StoreAccess(()))
+    }
+
+    pub fn store(&self, _: StoreAccess) -> &Store {
+        self.server.store()
+    }
+
+    /// Discovery, which every user may read.
+    pub fn kinds(&self) -> &Kinds {
+        self.server.kinds()
+    }
+
+    /// How many writes there have been, apart from the expiries of Events.
+    pub fn write_count(&self) -> u64 {
+        self.server.write_count()
+    }
+
+    /// Moves the clock. Each watch has read the writes of the instant that ends, unless the server
+    /// is down.
+    pub fn advance_to(&mut self, time: Time, is_server_down: bool) {
+        if !is_server_down {
+            self.server.trim_watch_log();
         }
+        self.server.expire_events(time);
+        self.now = time;
     }
 
     /// Like [`serve`](Self::serve), for a request that is not for metrics.
@@ -90,10 +129,12 @@ impl World {
             }
         }
         request.user = user_of(actor);
-        let World { now, server, journal, pending_watch_events, .. } = self;
+        let World { now, server, journal, heartbeats, pending_watch_events, .. } = self;
         // The server's own writes are caused by the requested write that they follow.
         let mut requested: Option<EntryRef> = None;
-        server.handle(request, *now, metrics, &mut |CommittedWrite { change, table, origin }| {
+        server.handle(request, *now, metrics, &mut |committed| {
+            let CommittedWrite { ref change, origin, .. } = committed;
+            heartbeats.on_write(change.object().key());
             let follows = requested.as_ref().unwrap_or(cause);
             let (actor, cause, because) = match origin {
                 WriteOrigin::Request => (actor.clone(), cause, because.clone()),
@@ -108,12 +149,7 @@ impl World {
             if origin == WriteOrigin::Request {
                 requested = Some(write.clone());
             }
-            pending_watch_events.push(Rc::new(WatchEvent {
-                change,
-                table,
-                write,
-                is_renewal: false,
-            }));
+            pending_watch_events.push(WatchEvent::new(committed, write, false));
         })
     }
 
@@ -122,10 +158,22 @@ impl World {
         self.request(actor, cause, None, Request::get(key.clone())).into_reply().ok()
     }
 
-    /// Reports an Event. As in client-go, nobody waits for the reply. The journal leaves it out.
+    /// Sends an informer's list or watch. It stores no Lease renewal, since an informer either
+    /// ignores renewals or has each one stored as it happens.
+    pub fn list_or_watch(&mut self, actor: &Actor, request: Request) -> Response {
+        debug_assert!(request.is_read());
+        let request = Request { user: user_of(actor), ..request };
+        self.server.handle(request, self.now, &NoMetrics, &mut |_| {})
+    }
+
+    /// Records an Event with requests that take no time. No loop watches Events, and the journal
+    /// leaves them out.
     pub fn emit(&mut self, actor: &Actor, source: &Text, event: Event) {
-        let report = Request { user: user_of(actor), ..event.into_request(source) };
-        self.server.handle(report, self.now, &NoMetrics, &mut |_| {});
+        let World { now, server, event_recorder, .. } = self;
+        event_recorder.record(&event, source, *now, &mut |request| {
+            let request = Request { user: user_of(actor), ..request };
+            server.handle(request, *now, &NoMetrics, &mut |_| {}).into_reply()
+        });
     }
 
     pub fn record(&mut self, actor: &Actor, cause: Option<&EntryRef>, kind: EntryKind) -> EntryRef {
@@ -154,24 +202,13 @@ impl World {
             };
             let actor = leader.unwrap_or_else(|| kubelet_actor(lease.name()));
             let update = Request { user: user_of(&actor), ..Request::update(renewed) };
-            let World { now, server, journal, heartbeats, pending_watch_events, .. } = self;
+            let World { now, server, journal, pending_watch_events, .. } = self;
             let cause = journal.history(lease.key()).and_then(|history| history.creation.as_ref());
-            server.handle(
-                update,
-                *now,
-                &NoMetrics,
-                &mut |CommittedWrite { change, table, .. }| {
-                    heartbeats.on_renewal_written(change.object());
-                    let kind = EntryKind::Write { change: change.clone(), because: None };
-                    let write = journal.unlisted_entry(*now, actor.clone(), cause, kind);
-                    pending_watch_events.push(Rc::new(WatchEvent {
-                        change,
-                        table,
-                        write,
-                        is_renewal: true,
-                    }));
-                },
-            );
+            server.handle(update, *now, &NoMetrics, &mut |committed| {
+                let kind = EntryKind::Write { change: committed.change.clone(), because: None };
+                let write = journal.unlisted_entry(*now, actor.clone(), cause, kind);
+                pending_watch_events.push(WatchEvent::new(committed, write, true));
+            });
         }
     }
 

@@ -167,7 +167,7 @@ impl VerbCall<'_> {
         if let Some((deadline, next)) = call.pause {
             return KubectlProgress::Waiting(BlockedCommand { state: call.state, deadline, next });
         }
-        let kinds = call.cx.server.kinds();
+        let kinds = &call.cx.server.discover();
         let hints =
             call.state.errors.iter().filter_map(|error| command_line::on_error(error, kinds));
         call.cx.out.notices.extend(hints);
@@ -238,7 +238,7 @@ impl VerbCall<'_> {
 
     /// Resolves a resource type as a user writes it: `deploy`, `Deployment` or `deployments.apps`.
     pub fn kind(&self, word: &str) -> Result<Kind> {
-        match self.cx.server.kinds().resolve(word) {
+        match self.cx.server.discover().resolve(word) {
             Some(kind) => Ok(kind.clone()),
             None => Err(command_line::unknown_type(word)),
         }

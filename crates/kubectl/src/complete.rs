@@ -152,13 +152,17 @@ impl<'a> PartialCommandLine<'a> {
     /// Returns the resource types, each prefixed with what `partial` has up to its last comma.
     fn kinds(&self, partial: &str) -> Vec<String> {
         let earlier = &partial[..partial.rfind(',').map_or(0, |comma| comma + 1)];
-        prefixed(earlier, self.server.kinds().iter().map(|kind| kind.plural.to_string()).collect())
+        prefixed(
+            earlier,
+            self.server.discover().iter().map(|kind| kind.plural.to_string()).collect(),
+        )
     }
 
     fn fields(&self, partial: &str) -> Option<Vec<String>> {
         let (parent, _) = partial.rsplit_once('.')?;
         let mut steps = parent.split('.');
-        let kind = self.server.kinds().resolve(steps.next()?)?;
+        let kinds = self.server.discover();
+        let kind = kinds.resolve(steps.next()?)?;
         if let Some(own) = kind.custom() {
             let top = custom::with_common_fields(own.schema());
             let fields = steps.fold(custom::fields(&top), |all, name| custom::fields(&all[name]));
@@ -169,7 +173,7 @@ impl<'a> PartialCommandLine<'a> {
     }
 
     fn names(&mut self, kind: &str) -> Vec<String> {
-        let kind = self.server.kinds().resolve(kind).map(|kind| kind.name.clone());
+        let kind = self.server.discover().resolve(kind).map(|kind| kind.name.clone());
         let objects =
             kind.map(|kind| self.server.list(&kind, Some(self.namespace))).unwrap_or_default();
         objects.iter().map(Object::name).map(String::from).collect()

@@ -160,7 +160,7 @@ fn syntax_error(call: &mut VerbCall, source: &str, error: &yaml::YamlError) -> E
 
 /// Adds hints for an object that kubectl rejects without asking the server.
 fn advise_unusable(call: &mut VerbCall, source: &str, value: &Value, location: &ManifestLocation) {
-    let kinds = call.cx.server.kinds();
+    let kinds = &call.cx.server.discover();
     let advice = match (hint::on_type(value, kinds), kinds.for_manifest(value)) {
         (None, Some(kind)) => hint::on_fields(value, kind),
         (advice, _) => Vec::from_iter(advice),
@@ -212,7 +212,8 @@ fn identify(
     }
     let key = Key::of(&value);
     let version = value["apiVersion"].text();
-    let kind = call.cx.server.kinds().for_manifest(&value).filter(|kind| kind.serves(&version));
+    let kinds = call.cx.server.discover();
+    let kind = kinds.for_manifest(&value).filter(|kind| kind.serves(&version));
     let Some(kind) = kind.cloned() else {
         bail!(
             "resource mapping not found for name: {:?} namespace: {:?} from {source:?}: no matches \

@@ -242,7 +242,7 @@ fn kinds_in(call: &VerbCall, types: &str) -> Result<Vec<Kind>> {
     let mut kinds: Vec<Kind> = Vec::new();
     for word in types.split(',') {
         let category = Vec::from_iter(
-            call.cx.server.kinds().iter().filter(|kind| kind.is_in_category(word)).cloned(),
+            call.cx.server.discover().iter().filter(|kind| kind.is_in_category(word)).cloned(),
         );
         let matched = match word {
             _ if !category.is_empty() => category,

@@ -1,11 +1,16 @@
 //! The Event kind: its validation and columns.
 
+use std::time::Duration;
+
 use super::field::Field;
 use super::{EVENT, Kind};
 use crate::kinds::kind::short_names;
 use crate::table::Column::{Always, Wide};
 use crate::table::since;
 use crate::{Object, Time, Value, names};
+
+/// How long the API server keeps an Event after its last write.
+pub const EVENT_TTL: Duration = Duration::from_secs(3600);
 
 pub(super) fn kind() -> Kind {
     Kind {

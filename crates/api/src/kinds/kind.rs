@@ -32,8 +32,10 @@ type Conversion = fn(&mut Value);
 
 /// A kind of object.
 ///
-/// For a write, the API server calls [`decode`](Self::decode), [`prepare`](Self::prepare) and
-/// [`validate`](Self::validate) in turn. A write to the status alone is only decoded.
+/// For a write, the API server calls [`decode`](Self::decode) and
+/// [`set_defaults`](Self::set_defaults). After the mutating admission plugins, it calls
+/// [`prepare_for_create`](Self::prepare_for_create) and [`validate`](Self::validate). A write to the
+/// status alone is only decoded.
 #[derive(Clone, Debug)]
 pub struct Kind {
     /// The [unique name](Key::kind) under which its objects are stored, such as `Deployment`.
@@ -62,6 +64,8 @@ pub struct Kind {
     pub(super) is_created_with_status: bool,
     /// Fills in defaults. `old` is the stored object on an update, and `None` on a create.
     pub(super) defaults: fn(new: &mut Value, old: Option<&Value>),
+    /// Sets the status of a new object, once admission has had its say on the spec.
+    pub(super) initial_status: fn(new: &mut Value),
     /// Validates everything but the standard metadata, and reports errors through `new`.
     pub(super) rules: fn(new: &Field, old: Option<&Value>),
     pub(super) is_new_generation: fn(new: &Value, old: &Value) -> bool,
@@ -99,6 +103,7 @@ impl Kind {
             name_rule: names::dns_subdomain,
             is_created_with_status: false,
             defaults: |_, _| {},
+            initial_status: |_| {},
             rules: |_, _| {},
             is_new_generation: |new, old| new["spec"] != old["spec"],
             deprecation: None,
@@ -232,7 +237,7 @@ impl Kind {
 
     /// Fills in the defaults of the API types, and discards any status that came with the object.
     /// The API server itself assigns names, UIDs, generations and addresses.
-    pub fn prepare(&self, new: &mut Value, old: Option<&Value>) {
+    pub fn set_defaults(&self, new: &mut Value, old: Option<&Value>) {
         match old {
             _ if !self.has_status => {}
             Some(old) => new.set("status", &old["status"]),
@@ -242,9 +247,14 @@ impl Kind {
         (self.defaults)(new, old);
     }
 
-    /// Like [`prepare`](Self::prepare), and first makes those changes of the default admission
-    /// plugins that depend on no other object.
+    /// Sets what a new object derives from its admitted spec, such as a pod's QoS class.
+    pub fn prepare_for_create(&self, new: &mut Value) {
+        (self.initial_status)(new);
+    }
+
+    /// Makes all of the API server's changes to a decoded object that depend on no other object.
     pub fn prepare_with_default_admission(&self, new: &mut Value, old: Option<&Value>) {
+        self.set_defaults(new, old);
         match (self.name.as_str(), old) {
             (super::POD, _) => {
                 if old.is_none() {
@@ -259,7 +269,9 @@ impl Kind {
             }
             _ => {}
         }
-        self.prepare(new, old);
+        if old.is_none() {
+            self.prepare_for_create(new);
+        }
     }
 
     /// Returns the field errors of an object, with Kubernetes' messages and in its order. The

@@ -46,6 +46,7 @@ pub use crate::kind_names::*;
 use crate::schema::Decoded;
 use crate::{Object, OrdMap, OwnerRef, ResourceId, Text, Value};
 pub use custom::CustomKind;
+pub use event::EVENT_TTL;
 pub use kind::Kind;
 
 /// The annotation in which the API server counts a DaemonSet's templates.

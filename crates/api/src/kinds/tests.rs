@@ -30,7 +30,7 @@ fn every_built_in_kind_has_a_schema_and_a_cell_for_each_column() {
         let body = manifest(&kind.api_version(), &kind.name, "{colour: red}");
         let mut decoded = kind.decode(&body, None).unwrap();
         assert_eq!(decoded.unknown_fields, ["colour"], "{}", kind.name);
-        kind.prepare(&mut decoded.value, None);
+        kind.set_defaults(&mut decoded.value, None);
         assert!(row(&decoded.value).contains("web"), "{}", kind.name);
     }
 }
@@ -118,9 +118,9 @@ fn preparing_is_idempotent_and_validation_handles_whatever_decodes() {
                 continue;
             };
             assert_eq!(kind.decode(&body, None).unwrap().value, new);
-            kind.prepare(&mut new, Some(&old));
+            kind.set_defaults(&mut new, Some(&old));
             let mut again = new.clone();
-            kind.prepare(&mut again, Some(&old));
+            kind.set_defaults(&mut again, Some(&old));
             assert_eq!(again, new);
             assert!(kind.validate(&new, Some(&old)).iter().all(|error| !error.path.is_empty()));
         }

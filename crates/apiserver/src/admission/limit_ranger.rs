@@ -6,10 +6,10 @@ use std::cmp::Ordering::{Greater, Less};
 
 use setpoint_api::kinds::{LIMIT_RANGE, PERSISTENT_VOLUME_CLAIM, POD};
 use setpoint_api::quantity::Quantity;
+use setpoint_api::store::Store;
 use setpoint_api::{Denial, Object, Status, Value, aggregate, pod};
 
 use super::{AdmissionPlugin, Attributes};
-use crate::store::Store;
 
 const ANNOTATION: &str = "kubernetes.io/limit-ranger";
 
@@ -83,8 +83,7 @@ fn fill_container(container: &mut Value, defaults: &Value) -> Vec<String> {
     {
         let mut names = Vec::new();
         for (name, amount) in defaults[source].entries() {
-            // If the container sets a limit, that becomes its request too.
-            if stated[list].get(name).or(stated["limits"].get(name)).is_none() {
+            if stated[list].get(name).is_none() {
                 container["resources"][list].set(name, amount);
                 names.push(name.as_str());
             }

@@ -1,16 +1,18 @@
 //! The limits that keep a simulation within a browser tab. docs/reference/limits.md lists them all.
 
 use setpoint_api::kinds::{CRON_JOB, EVENT, JOB, Kind, Kinds, NODE, POD};
+use setpoint_api::store::Change;
 use setpoint_api::{Denial, Status, Value, pod, size};
 
 use super::{AdmissionPlugin, Attributes};
-use crate::store::Change;
 
 const MAX_REPLICAS: i64 = 10_000;
 const MAX_CONTAINERS: usize = 100;
 
 /// Leaves room for the largest workload to be replaced while its old pods terminate.
 const MAX_OBJECTS_OF_A_KIND: usize = 25_000;
+/// Leaves room for an hour in which the largest workload is started and then replaced twice.
+const MAX_EVENTS: usize = 250_000;
 /// Each node is scored for every pod that is scheduled, and gets a pod of every DaemonSet.
 const MAX_NODES: usize = 1_000;
 
@@ -47,7 +49,11 @@ impl AdmissionPlugin for SimulationLimits {
         };
         let pod_spec = if kind.name == POD { spec } else { &spec["template"]["spec"] };
         let containers = pod::containers(pod_spec).count();
-        let max_objects = if kind.name == NODE { MAX_NODES } else { MAX_OBJECTS_OF_A_KIND };
+        let max_objects = match kind.name.as_str() {
+            NODE => MAX_NODES,
+            EVENT => MAX_EVENTS,
+            _ => MAX_OBJECTS_OF_A_KIND,
+        };
         let beyond = "are more than Setpoint simulates; its limit is";
         let why = if replicas > MAX_REPLICAS {
             format!("{replicas} {unit} {beyond} {MAX_REPLICAS}")
@@ -80,13 +86,13 @@ impl StorageUsage {
                 (growth, false, growth > 0 && old.is_deleting() == new.is_deleting())
             }
         };
-        let counted = if change.object().kind() == EVENT { 0 } else { growth };
-        let bytes = self.bytes.saturating_add_signed(counted);
+        let is_counted = change.object().kind() != EVENT;
+        let bytes = self.bytes.saturating_add_signed(if is_counted { growth } else { 0 });
         let room_mib = MAX_STORED_MIB + if is_new { 0 } else { SPARE_MIB };
         let is_too_large = || size::compact(change.object()) > MAX_OBJECT_KIB << 10;
         let why = if may_reject && growth > MAX_UNCHECKED_GROWTH_BYTES && is_too_large() {
             format!("it is larger than the {MAX_OBJECT_KIB} KiB that etcd takes in one request")
-        } else if may_reject && bytes > room_mib << 20 {
+        } else if may_reject && is_counted && bytes > room_mib << 20 {
             format!("Setpoint holds at most {MAX_STORED_MIB} MiB of objects")
         } else {
             self.bytes = bytes;

@@ -12,9 +12,9 @@ mod service_account;
 mod storage;
 
 use setpoint_api::kinds::{Kind, Kinds};
+use setpoint_api::store::{Change, Store};
 use setpoint_api::{Denial, Object, Request, Status, Time, UserInfo, Value};
 
-use crate::store::{Change, Store};
 pub(crate) use limits::StorageUsage;
 
 /// The plugins, in kube-apiserver's order. The last is Setpoint's own.
@@ -39,7 +39,7 @@ pub trait AdmissionPlugin {
     /// Whether [`admit`](Self::admit) and [`validate`](Self::validate) apply to this write.
     fn handles(&self, attributes: &Attributes) -> bool;
 
-    /// The mutating phase, which comes before the object's defaults and validation.
+    /// The mutating phase, which comes after the object's defaults and before its validation.
     fn admit(&self, _object: &mut Value, _attributes: &Attributes) -> Result<(), Status> {
         Ok(())
     }

@@ -1,14 +1,14 @@
 //! Rejects writes that would exceed a ResourceQuota, and charges the others to it.
 //!
 //! Models the ResourceQuota admission plugin. It reads only a quota's status, and only ever raises
-//! the usage there. The quota controller lowers it.
+//! the usage there. The quota controller lowers it. No quota limits Events.
 
-use setpoint_api::kinds::{Kind, Kinds, POD, RESOURCE_QUOTA};
+use setpoint_api::kinds::{EVENT, Kind, Kinds, POD, RESOURCE_QUOTA};
 use setpoint_api::quantity::Quantity;
+use setpoint_api::store::{Change, Store};
 use setpoint_api::{Denial, Object, Request, Status, Text, Time, Value, pod, quota};
 
 use super::{AdmissionPlugin, Attributes};
-use crate::store::{Change, Store};
 
 pub struct ResourceQuota;
 
@@ -18,7 +18,7 @@ impl AdmissionPlugin for ResourceQuota {
     }
 
     fn handles(&self, attributes: &Attributes) -> bool {
-        attributes.kind.namespaced && !attributes.is_delete()
+        attributes.kind.namespaced && attributes.kind.name != EVENT && !attributes.is_delete()
     }
 
     fn validate(&self, object: &Value, attributes: &Attributes) -> Result<(), Status> {
@@ -50,7 +50,7 @@ impl AdmissionPlugin for ResourceQuota {
 
     /// Returns the status updates that add a change's usage to each quota.
     fn follow_ups(&self, change: &Change, store: &Store, kinds: &Kinds, now: Time) -> Vec<Request> {
-        let Some(new) = change.after() else { return Vec::new() };
+        let Some(new) = change.after().filter(|new| new.kind() != EVENT) else { return Vec::new() };
         let old = change.before().map(|old| &**old);
         let charge = |quota: &Object| {
             let usage = Usage { kind: kinds.get(new.kind())?, kinds, new, old, now };

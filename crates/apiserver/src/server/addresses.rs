@@ -5,9 +5,8 @@ use std::ops::RangeInclusive;
 
 use setpoint_api::kinds::SERVICE;
 use setpoint_api::rng::KeyedRng;
+use setpoint_api::store::Store;
 use setpoint_api::{FieldError, FieldErrorOrigin, FieldErrorType, Key, Object, Value, list};
-
-use crate::store::Store;
 
 const SERVICE_NETWORK: u32 = Ipv4Addr::new(10, 96, 0, 0).to_bits();
 

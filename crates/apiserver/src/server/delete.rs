@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{CRD, NAMESPACE, POD, REPLICATION_CONTROLLER};
+use setpoint_api::store::Change;
 use setpoint_api::{
     DeleteOptions, DeletionPropagation, FOREGROUND_FINALIZER, ORPHAN_FINALIZER, Object, Status,
     Time, Value, pod,
@@ -12,7 +13,6 @@ use setpoint_api::{
 use super::crds::CLEANUP_FINALIZER;
 use super::request_context::{RequestContext, RequestEffect};
 use crate::admission::{self, Operation};
-use crate::store::Change;
 
 impl RequestContext<'_> {
     pub(super) fn delete(&self, options: &DeleteOptions) -> Result<RequestEffect, Status> {

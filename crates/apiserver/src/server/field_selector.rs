@@ -1,7 +1,9 @@
 //! Field selectors, and the fields of each kind that they support.
 
+use std::borrow::Cow;
+
 use setpoint_api::kinds::Kind;
-use setpoint_api::{Object, Value};
+use setpoint_api::{Object, Text, pod};
 
 const COMMON_FIELDS: [&str; 2] = ["metadata.name", "metadata.namespace"];
 
@@ -45,37 +47,37 @@ const OWN_FIELDS: [(&str, &[&str]); 8] = [
     ("Service", &["spec.clusterIP", "spec.type"]),
 ];
 
-pub struct FieldSelector<'a>(Vec<FieldRequirement<'a>>);
+pub struct FieldSelector(Vec<FieldRequirement>);
 
-struct FieldRequirement<'a> {
-    field: &'a str,
-    value: &'a str,
+struct FieldRequirement {
+    field: Text,
+    value: Text,
     must_equal: bool,
 }
 
-impl<'a> FieldSelector<'a> {
-    pub fn parse(text: &'a str, kind: &Kind) -> Result<FieldSelector<'a>, String> {
+impl FieldSelector {
+    pub fn parse(text: &str, kind: &Kind) -> Result<FieldSelector, String> {
         let mut terms = Vec::new();
         for part in text.split(',').filter(|part| !part.is_empty()) {
             let Some((field, value)) = part.split_once('=') else {
                 return Err(format!("invalid selector: '{text}'; can't understand '{part}'"));
             };
-            let term = match field.strip_suffix('!') {
-                Some(field) => FieldRequirement { field, value, must_equal: false },
-                None => FieldRequirement {
-                    field,
-                    value: value.strip_prefix('=').unwrap_or(value),
-                    must_equal: true,
-                },
+            let (field, value, must_equal) = match field.strip_suffix('!') {
+                Some(field) => (field, value, false),
+                None => (field, value.strip_prefix('=').unwrap_or(value), true),
             };
-            check_field(kind, term.field)?;
-            terms.push(term);
+            check_field(kind, field)?;
+            terms.push(FieldRequirement { field: field.into(), value: value.into(), must_equal });
         }
         Ok(FieldSelector(terms))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn matches(&self, object: &Object) -> bool {
-        self.0.iter().all(|term| (read(object, term.field) == term.value) == term.must_equal)
+        self.0.iter().all(|term| (term.value == *read(object, &term.field)) == term.must_equal)
     }
 }
 
@@ -90,19 +92,19 @@ fn check_field(kind: &Kind, field: &str) -> Result<(), String> {
     }
 }
 
-fn read(object: &Value, field: &str) -> String {
-    let value = field.split('.').fold(object, |value, step| &value[step]);
+fn read<'a>(object: &'a Object, field: &str) -> Cow<'a, str> {
+    let value = || field.split('.').fold(&**object, |value, step| &value[step]);
     match field {
-        "spec.host" => read(object, "spec.nodeName"),
+        // Every kubelet's watch asks this of every write to a pod.
+        "spec.nodeName" | "spec.host" => pod::node(object).unwrap_or_default().into(),
         // Kubernetes accepts this field, but never gives it a value.
-        "status.podIPs" => String::new(),
-        "source" => match value["component"].as_str() {
-            Some(component) => component.into(),
-            None => object["reportingComponent"].str().into(),
-        },
-        "spec.hostNetwork" | "spec.unschedulable" => value.is_true().to_string(),
-        "status.replicas" => value.int().to_string(),
-        "status.successful" => object["status"]["succeeded"].int().to_string(),
-        _ => value.str().into(),
+        "status.podIPs" => "".into(),
+        "source" => {
+            value()["component"].as_str().unwrap_or(object["reportingComponent"].str()).into()
+        }
+        "spec.hostNetwork" | "spec.unschedulable" => value().is_true().to_string().into(),
+        "status.replicas" => value().int().to_string().into(),
+        "status.successful" => object["status"]["succeeded"].int().to_string().into(),
+        _ => value().str().into(),
     }
 }

@@ -23,6 +23,7 @@ impl ApiServer {
             return Err(method_not_allowed());
         }
         let pods = self.list(self.kinds.get(POD).ok_or_else(no_such_resource)?, request)?;
-        Ok(ResponseBody::List(ObjectList { items: provider.pod_metrics(&pods.items, now), ..pods }))
+        let items = provider.pod_metrics(&pods.items, now);
+        Ok(ResponseBody::List(ObjectList { items, snapshot: None, ..pods }))
     }
 }

@@ -1,7 +1,7 @@
 //! The API server: the only way into the store.
 //!
 //! Models the generic registry in k8s.io/apiserver. What differs between kinds is in
-//! `setpoint_api::kinds`. Every user may do everything, and there is no server-side apply.
+//! `setpoint_api::kinds`. There is no server-side apply.
 
 mod addresses;
 mod crds;
@@ -12,6 +12,7 @@ mod field_selector;
 mod metrics;
 mod name_counters;
 mod namespaces;
+mod paging;
 mod read;
 mod request_context;
 mod write;
@@ -21,15 +22,16 @@ use std::rc::Rc;
 use setpoint_api::autoscaler::POD_METRICS;
 use setpoint_api::kinds::{CRD, EVENT, Kinds, NAMESPACE};
 use setpoint_api::rng::KeyedRng;
+use setpoint_api::store::{Change, ObjectTable, Store};
 use setpoint_api::{
     ObjectList, Reply, Request, RequestBody, Response, ResponseBody, Status, StatusReason,
     Subresource, Time, UserInfo, Verb,
 };
 
 use crate::admission::{self, StorageUsage};
-use crate::store::{Change, ObjectTable, Storage, Store};
+use crate::authorization::Authorizer;
+use crate::etcd::Etcd;
 pub use crds::CLEANUP_FINALIZER as CRD_FINALIZER;
-pub use events::Event;
 use events::EventExpiries;
 pub use metrics::MetricsProvider;
 use name_counters::NameCounters;
@@ -38,15 +40,15 @@ use request_context::{RequestContext, RequestEffect};
 #[derive(Clone)]
 pub struct ApiServer {
     kinds: Kinds,
-    storage: Storage,
+    authorizer: Rc<dyn Authorizer>,
+    etcd: Etcd,
     rng: KeyedRng,
     name_counters: NameCounters,
     event_expiries: EventExpiries,
     usage: StorageUsage,
 }
 
-/// A callback that is told of each write that a request leads to, in order. It is not told of
-/// reported Events.
+/// A callback that is told of each write that a request leads to, in order.
 pub type WriteObserver<'a> = &'a mut dyn FnMut(CommittedWrite);
 
 pub struct CommittedWrite {
@@ -70,10 +72,11 @@ pub enum WriteOrigin {
 }
 
 impl ApiServer {
-    pub fn new(rng: KeyedRng) -> ApiServer {
+    pub fn new(rng: KeyedRng, authorizer: Rc<dyn Authorizer>) -> ApiServer {
         ApiServer {
             kinds: Kinds::built_in(),
-            storage: Storage::default(),
+            authorizer,
+            etcd: Etcd::default(),
             rng,
             name_counters: NameCounters::default(),
             event_expiries: EventExpiries::default(),
@@ -86,18 +89,18 @@ impl ApiServer {
     }
 
     pub fn store(&self) -> &Store {
-        self.storage.objects()
+        self.etcd.objects()
     }
 
     /// The `resourceVersion` of the latest write.
     pub fn revision(&self) -> i64 {
-        self.storage.revision()
+        self.etcd.revision()
     }
 
     /// Drops the oldest writes from the watch log. Call it only when every open watch has had its
     /// turn to read, so that none expires.
     pub fn trim_watch_log(&mut self) {
-        self.storage.trim_watch_log();
+        self.etcd.trim_watch_log();
     }
 
     /// Answers a request. `metrics` answers those for `metrics.k8s.io`, which the server only
@@ -109,11 +112,11 @@ impl ApiServer {
         metrics: &dyn MetricsProvider,
         on_write: WriteObserver,
     ) -> Response {
+        if let Err(refusal) = self.authorizer.authorize(&request, self.store()) {
+            return Response::new(Err(refusal));
+        }
         if request.resource.kind == POD_METRICS && request.resource.api_version.is_none() {
             return Response::new(self.serve_metrics(&request, now, metrics));
-        }
-        if let RequestBody::EventReport(report) = &request.body {
-            return Response::new(self.record_event(report, now).map(ResponseBody::Object));
         }
         let Some(kind) = self.kinds.for_resource(&request.resource) else {
             return Response::new(Err(no_such_resource()));
@@ -211,16 +214,14 @@ impl ApiServer {
                 Err(error) => return Err(error),
             }
         }
-        Ok(ObjectList { items, resource_version: self.revision() })
+        Ok(ObjectList { items, resource_version: self.revision(), ..ObjectList::default() })
     }
 
     fn commit(&mut self, change: Change, now: Time) -> Change {
-        let change = self.storage.commit(change);
+        let change = self.etcd.commit(change);
         let object = change.object();
         match (object.kind(), change.after()) {
-            (EVENT, Some(event)) => {
-                self.event_expiries.schedule(event, self.storage.revision(), now)
-            }
+            (EVENT, Some(event)) => self.event_expiries.schedule(event, self.etcd.revision(), now),
             (NAMESPACE, None) => self.delete_events_in(object.name()),
             (CRD, definition) => self.kinds.redefine(object.name(), definition),
             _ => {}

@@ -1,10 +1,11 @@
 //! Counts how many objects have had each name or `generateName`. The count keys the random numbers
 //! for the next one, so an object that reuses a name does not reuse the UID.
+//!
+//! Events are too many to remember, so the revision of the store takes the place of their count.
 
-use setpoint_api::kinds::{CRON_JOB, JOB, POD};
+use setpoint_api::kinds::{CRON_JOB, EVENT, JOB, POD};
+use setpoint_api::store::Change;
 use setpoint_api::{Key, OrdMap, Series, Value};
-
-use crate::store::Change;
 
 /// A CronJob names each Job after its scheduled minute. This many Jobs later, that name will not be
 /// used again.
@@ -24,7 +25,7 @@ impl NameCounters {
 
     pub fn record(&mut self, change: &Change) {
         match change {
-            Change::Added(object) => {
+            Change::Added(object) if object.kind() != EVENT => {
                 let key = name_counter_key(object.key(), object);
                 self.counts.insert(key.clone(), self.count(&key) + 1);
             }

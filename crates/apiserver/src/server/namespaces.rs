@@ -2,10 +2,9 @@
 //!
 //! Models pkg/registry/core/namespace.
 
-use setpoint_api::kinds::{EVENT, NAMESPACE};
-use setpoint_api::{Object, ObjectList, Status, Value, map};
+use setpoint_api::kinds::NAMESPACE;
+use setpoint_api::{Object, Status, Value, map};
 
-use super::ApiServer;
 use super::request_context::{RequestContext, RequestEffect};
 
 /// Whether the object has any finalizer. A namespace has a second list of them in its spec.
@@ -33,14 +32,5 @@ impl RequestContext<'_> {
             Some(&sent["spec"]["finalizers"]).filter(|remaining| !remaining.items().is_empty());
         let new = old.to_value().with("spec", map! {}.with("finalizers", remaining));
         Ok(RequestEffect::of_update(old, Object::new(new)))
-    }
-}
-
-impl ApiServer {
-    /// Lists everything in a namespace but its Events, which the server deletes itself.
-    pub(super) fn contents(&self, namespace: &Object) -> ObjectList {
-        let kinds = self.kinds.iter().filter(|kind| kind.namespaced && kind.name != EVENT);
-        let items = kinds.flat_map(|kind| self.store().in_namespace(&kind.name, namespace.name()));
-        ObjectList { items: items.cloned().collect(), resource_version: self.revision() }
     }
 }

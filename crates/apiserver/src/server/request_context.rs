@@ -1,12 +1,12 @@
 //! Works out what a write would do, without doing it.
 
 use setpoint_api::kinds::{Kind, NAMESPACE, POD};
+use setpoint_api::store::Change;
 use setpoint_api::{Key, Object, Request, RequestBody, Status, Subresource, Time, Verb};
 
 use super::write::ObjectPart;
 use super::{ApiServer, method_not_allowed, namespaces};
 use crate::admission::{Attributes, Operation};
-use crate::store::Change;
 
 /// The context of one write while it is evaluated. It can read the server, but not change it.
 pub(super) struct RequestContext<'a> {

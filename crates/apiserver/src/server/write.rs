@@ -1,7 +1,8 @@
 //! Create, update and patch: decode, default, validate, then work out what changed.
 
-use setpoint_api::kinds::{CustomKind, SERVICE};
+use setpoint_api::kinds::{CustomKind, EVENT, SERVICE};
 use setpoint_api::schema::Schema;
+use setpoint_api::store::Change;
 use setpoint_api::{
     FieldError, FieldErrorOrigin, FieldErrorType, FieldValidation, Key, Object, Patch, Status,
     StatusReason, Text, Value,
@@ -12,7 +13,6 @@ use super::name_counters::name_counter_key;
 use super::request_context::{RequestContext, RequestEffect};
 use super::{addresses, no_such_resource};
 use crate::admission::{self, Operation};
-use crate::store::Change;
 
 const MAX_NAME_PREFIX: usize = 58;
 const NAME_ATTEMPTS: u64 = 8;
@@ -229,14 +229,17 @@ impl<'a> RequestContext<'a> {
         Ok(decoded.value)
     }
 
-    /// Runs the mutating plugins, the kind's defaults and validation, and the validating plugins.
+    /// Runs the kind's defaults, the mutating plugins, the kind's validation and the validating plugins.
     fn admit(&self, new: &mut Value, old: Option<&'a Object>) -> Result<(), Status> {
         let store = self.server.store();
         let attributes =
             self.attributes(old.map_or(Operation::Create, |old| Operation::Update { old }));
         let old = attributes.old();
+        self.kind.set_defaults(new, old);
         admission::admit(new, &attributes)?;
-        self.kind.prepare(new, old);
+        if old.is_none() {
+            self.kind.prepare_for_create(new);
+        }
         let mut field_errors = self.kind.validate(new, old);
         if field_errors.is_empty() && self.kind.name == SERVICE {
             field_errors.extend(addresses::allocate(new, store, self.server.rng).err());
@@ -268,8 +271,11 @@ impl<'a> RequestContext<'a> {
     /// Sets a new object's UID, its creation timestamp and, if it has a `generateName`, its name.
     fn fill_system_fields(&self, new: &mut Value) {
         let counter_key = name_counter_key(&self.kind.key_of(new), new);
-        let rng =
-            self.server.rng.key(&counter_key).number(self.server.name_counters.count(&counter_key));
+        let number = match self.kind.name.as_str() {
+            EVENT => self.server.revision().unsigned_abs(),
+            _ => self.server.name_counters.count(&counter_key),
+        };
+        let rng = self.server.rng.key(&counter_key).number(number);
         let metadata = &mut new["metadata"];
         for field in SERVER_FIELDS {
             metadata.remove(field);

@@ -56,7 +56,8 @@ impl Cluster {
         per_second: u32,
         cause: &EntryRef,
     ) -> Result<(), String> {
-        self.data_plane.traffic.set(service, per_second, cause, &self.world)?;
+        let store = self.world.store(self.store_access);
+        self.data_plane.traffic.set(service, per_second, cause, store, &self.world)?;
         self.signal_load_change(cause);
         Ok(())
     }

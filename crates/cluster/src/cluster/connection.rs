@@ -23,8 +23,8 @@ impl Server for ApiConnection<'_> {
         self.cluster.now()
     }
 
-    fn kinds(&self) -> &Kinds {
-        self.cluster.kinds()
+    fn discover(&self) -> Kinds {
+        self.cluster.kinds().clone()
     }
 
     fn is_down(&self) -> bool {
@@ -44,16 +44,16 @@ impl Server for ApiConnection<'_> {
     }
 
     fn await_change(&mut self) {
-        let at = self.cluster.watch_wake_at.into_iter().chain(self.next_routine_write).min();
-        self.cluster.watch_wake_at = at;
-        self.cluster.event_queue.set(StepOwner::WatchWake, at);
+        let queue = &mut self.cluster.event_queue;
+        let at =
+            queue.time_of(StepOwner::WatchWake).into_iter().chain(self.next_routine_write).min();
+        queue.set(StepOwner::WatchWake, at);
     }
 }
 
 impl Cluster {
     /// Raises the cluster's version, so that each waiting command reads again.
     pub(super) fn wake_watches(&mut self) {
-        self.watch_wake_at = None;
         self.event_queue.set(StepOwner::WatchWake, None);
         self.watch_wakes += 1;
     }
@@ -76,7 +76,7 @@ impl ApiConnection<'_> {
     /// Sends a write, and adds notices about what it asks for that is not simulated.
     fn write(&mut self, request: Request) -> Response {
         let mut key = request.key();
-        if let Some(kind) = self.kinds().for_resource(&request.resource) {
+        if let Some(kind) = self.cluster.kinds().for_resource(&request.resource) {
             key.kind = kind.name.clone();
         }
         let before = self.cluster.stored().get(&key).cloned();
@@ -87,7 +87,7 @@ impl ApiConnection<'_> {
                 world.journal.record_error(&key, world.now, error);
             }
             Ok(ResponseBody::Object(object)) if before.as_ref() != Some(object) => {
-                if let Some(kind) = self.kinds().get(object.kind()) {
+                if let Some(kind) = self.cluster.kinds().get(object.kind()) {
                     response.notices = new_notices(kind, before.as_ref(), object);
                 }
                 response.notices.extend(self.cluster.mirror_pod_notice(object));

@@ -47,6 +47,11 @@ impl EventQueue {
         steps.map(|(ms, slot)| (Time::from_millis(*ms), self.owner_in(*slot)))
     }
 
+    pub fn time_of(&self, owner: StepOwner) -> Option<Time> {
+        let (ms, _) = self.matches[self.matches.len() / 2 + self.slot_of(owner)];
+        (ms != NEVER).then(|| Time::from_millis(ms))
+    }
+
     fn slot_of(&self, owner: StepOwner) -> usize {
         match owner {
             StepOwner::Loop(index) => index,
@@ -102,6 +107,7 @@ mod tests {
             let ms = (step * 11 % 13 % 4) as i64;
             steps[index] = (ms > 0).then_some(Time::from_millis(ms));
             queue.set(owners[index], steps[index]);
+            assert_eq!(queue.time_of(owners[index]), steps[index]);
             let due = steps.iter().zip(owners).filter_map(|(at, owner)| Some(((*at)?, owner)));
             assert_eq!(queue.first(), due.clone().min());
             assert!(queue.scheduled().eq(due));

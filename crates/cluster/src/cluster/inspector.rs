@@ -1,5 +1,6 @@
 //! A read-only view of a control loop's internals, for showing to the learner.
 
+use setpoint_api::store::Store;
 use setpoint_api::{Key, Object, Time};
 
 use super::Cluster;
@@ -10,7 +11,6 @@ use crate::runtime::{
     QueuedKey, ScriptLog,
 };
 use crate::scripted::ScriptProgram;
-use crate::store::Store;
 use crate::world::WatchEvent;
 
 #[derive(Clone, Copy)]

@@ -6,6 +6,7 @@ use setpoint_api::{Key, Object};
 
 use super::Cluster;
 use crate::node::Machine;
+use crate::users::kubelet_actor;
 
 const MIRROR_POD_NOTICE: &str = "That pod only mirrors a static pod. Its kubelet has made it \
     again, and the process never stopped. `sim manager kill` kills the leader.";
@@ -20,9 +21,10 @@ impl Cluster {
         let mut writes = self.world.pending_watch_events.iter();
         let Some(event) = writes.find(|event| is_relevant(event.change.object())) else { return };
         let cause = event.write.clone();
-        let is_registered =
-            self.stored().get(&Key::new(NODE, "", Machine::CONTROL_PLANE)).is_some();
-        if is_registered && !self.has_outage(Machine::CONTROL_PLANE) {
+        let kubelet = kubelet_actor(Machine::CONTROL_PLANE);
+        let node = Key::new(NODE, "", Machine::CONTROL_PLANE);
+        let can_connect = !self.has_outage(Machine::CONTROL_PLANE) && !self.is_server_down();
+        if can_connect && self.world.get(&kubelet, &cause, &node).is_some() {
             self.manager.sync_mirror_pods(&cause, &mut self.world);
         }
     }

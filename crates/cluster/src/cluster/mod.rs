@@ -12,13 +12,17 @@ mod nodes;
 mod renewals;
 mod scripts;
 mod switch;
+#[cfg(test)]
+mod tests;
 mod work_items;
 
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::kinds::Kinds;
+use setpoint_api::kinds::{CRD, Kinds};
+use setpoint_api::store::Store;
 use setpoint_api::{Key, Object, OrdMap, Text, Time};
+use setpoint_apiserver::{AlwaysAllow, Authorizer};
 
 use crate::bootstrap;
 use crate::dataplane::{DataPlane, Destination, TrafficFlow};
@@ -27,8 +31,7 @@ use crate::manager::ControllerManager;
 use crate::node::Sandbox;
 use crate::runtime::{ControlLoop, StepOutcome};
 use crate::scripted::{ScriptElection, ScriptProgram};
-use crate::store::Store;
-use crate::world::World;
+use crate::world::{StoreAccess, World};
 
 use event_queue::{EventQueue, StepOwner};
 pub use inspector::{ControlLoopInspector, ScriptInspector};
@@ -43,6 +46,7 @@ const REACTION_GAP: Duration = Duration::from_millis(100);
 #[derive(Clone)]
 pub struct Cluster {
     world: World,
+    store_access: StoreAccess,
     data_plane: DataPlane,
     loops: Vec<ControlLoop<DataPlane>>,
     /// For each node, the index of its kubelet's loop.
@@ -54,8 +58,7 @@ pub struct Cluster {
     script_elections: Vec<ScriptElection>,
     /// Counts the terminal's requests to pods and its `exec` commands, to number them.
     calls_made: u64,
-    /// When a waiting command next has a Lease renewal or an Event's expiry to see.
-    watch_wake_at: Option<Time>,
+    /// How often a waiting command has had a Lease renewal or an Event's expiry to see.
     watch_wakes: u64,
     /// When a Lease renewal next needs a step of its own.
     renewal_at: Option<Time>,
@@ -69,12 +72,17 @@ pub struct Cluster {
 impl Cluster {
     /// A settled cluster with four nodes and no workloads.
     pub fn new(seed: u32) -> Cluster {
-        let mut world = World::new(seed);
+        Cluster::with_authorizer(seed, Rc::new(AlwaysAllow))
+    }
+
+    fn with_authorizer(seed: u32, authorizer: Rc<dyn Authorizer>) -> Cluster {
+        let (mut world, store_access) = World::new(seed, authorizer);
         let startup = world.record(&Actor::Installer, None, EntryKind::Startup);
         let loops = bootstrap::install(&mut world, &startup);
         let manager = ControllerManager::install(&startup, &mut world);
         let mut cluster = Cluster {
             world,
+            store_access,
             data_plane: DataPlane::default(),
             event_queue: EventQueue::new(loops.len(), 0),
             loops,
@@ -85,7 +93,6 @@ impl Cluster {
             outages: OrdMap::new(),
             forecast_token: Rc::default(),
             calls_made: 0,
-            watch_wake_at: None,
             watch_wakes: 0,
             renewal_at: None,
         };
@@ -173,12 +180,7 @@ impl Cluster {
     fn move_clock(&mut self, time: Time) {
         if time > self.world.now {
             self.data_plane.send_traffic(time, &self.world.journal);
-            // Each watch has read the writes of the instant that ends, unless the server is down.
-            if !self.is_server_down() {
-                self.world.server.trim_watch_log();
-            }
-            self.world.server.expire_events(time);
-            self.world.now = time;
+            self.world.advance_to(time, self.is_server_down());
         }
     }
 
@@ -197,11 +199,18 @@ impl Cluster {
         if has_moved {
             self.reschedule_elections();
         }
-        for event in std::mem::take(&mut self.world.pending_watch_events) {
+        let events = std::mem::take(&mut self.world.pending_watch_events);
+        for event in &events {
             for index in 0..self.loops.len() {
-                if self.loops[index].offer_event(&event) {
+                if self.loops[index].offer_event(event) {
                     self.reschedule(index);
                 }
+            }
+        }
+        if let Some(event) = events.iter().rfind(|event| event.change.object().kind() == CRD) {
+            for index in 0..self.loops.len() {
+                self.loops[index].rediscover(&event.write, &mut self.world, &mut self.data_plane);
+                self.reschedule(index);
             }
         }
     }
@@ -211,7 +220,7 @@ impl Cluster {
         self.event_queue.set(StepOwner::Loop(index), at);
     }
 
-    /// Schedules every step that is not a loop's.
+    /// Schedules the steps of the elections, and the renewals that depend on them.
     fn reschedule_elections(&mut self) {
         let now = self.world.now;
         let mut set =
@@ -220,13 +229,14 @@ impl Cluster {
             set(StepOwner::ScriptElection(index), election.next_step_at());
         }
         set(StepOwner::Manager, self.manager.next_step_at());
-        set(StepOwner::WatchWake, self.watch_wake_at);
         self.reschedule_renewals();
     }
 
     /// Rebuilds the event queue. Call it whenever loops or elections have been added or removed.
     fn reschedule_all(&mut self) {
+        let watch_wake = self.event_queue.time_of(StepOwner::WatchWake);
         self.event_queue = EventQueue::new(self.loops.len(), self.script_elections.len());
+        self.event_queue.set(StepOwner::WatchWake, watch_wake);
         self.kubelet_loops = OrdMap::new();
         for index in 0..self.loops.len() {
             self.reschedule(index);
@@ -242,19 +252,19 @@ impl Cluster {
 /// Reading the cluster's state.
 impl Cluster {
     pub fn kinds(&self) -> &Kinds {
-        self.world.server.kinds()
+        self.world.kinds()
     }
 
     /// What the API server holds.
     pub fn stored(&self) -> &Store {
-        self.world.server.store()
+        self.world.store(self.store_access)
     }
 
     /// A number that rises with each write to the store, each write to a container's log, and each
     /// routine write that a watch waits for.
     pub fn version(&self) -> u64 {
         let log_writes = self.world.log_writes + self.manager.log_writes();
-        self.world.server.write_count() + log_writes + self.watch_wakes
+        self.world.write_count() + log_writes + self.watch_wakes
     }
 
     pub fn journal(&self) -> &Journal {

@@ -44,7 +44,8 @@ impl Cluster {
         let index =
             self.kubelet_on(node).ok_or_else(|| format!("no machine is called \"{node}\""))?;
         let previous = self.outages.get(node).map(|(outage, _)| *outage);
-        if previous == outage && (outage.is_some() || self.is_registered(node)) {
+        let has_node = self.stored().get(&Key::new(NODE, "", node)).is_some();
+        if previous == outage && (outage.is_some() || has_node) {
             return Ok(());
         }
         if outage.is_none() {
@@ -97,6 +98,7 @@ impl Cluster {
         for number in 0..=MAX_WORKERS {
             let machine = Machine::numbered(number);
             let node = machine.name.clone();
+            let key = Key::new(NODE, "", &node);
             match (self.kubelet_on(&node), number <= workers) {
                 (None, true) => {
                     self.data_plane.nodes.insert(number, NodeState::new(machine.clone()));
@@ -106,7 +108,9 @@ impl Cluster {
                     self.set_heartbeat(&node, true, cause);
                     self.register(&node, actor, cause);
                 }
-                (Some(_), true) if !self.is_registered(&node) && !self.has_outage(&node) => {
+                (Some(_), true)
+                    if !self.has_outage(&node) && self.world.get(actor, cause, &key).is_none() =>
+                {
                     self.register(&node, actor, cause)
                 }
                 (Some(index), false) => {
@@ -114,11 +118,7 @@ impl Cluster {
                     self.data_plane.nodes.remove(&number);
                     self.outages.remove(node.as_str());
                     self.set_heartbeat(&node, false, cause);
-                    self.write(
-                        actor,
-                        cause,
-                        Request::delete(Key::new(NODE, "", &node), DeleteOptions::default()),
-                    );
+                    self.write(actor, cause, Request::delete(key, DeleteOptions::default()));
                 }
                 _ => {}
             }
@@ -138,10 +138,6 @@ impl Cluster {
             ),
             false => Ok(()),
         }
-    }
-
-    fn is_registered(&self, node: &str) -> bool {
-        self.stored().get(&Key::new(NODE, "", node)).is_some()
     }
 
     /// Reports the node as ready, creating its Node and Lease if they do not exist.

@@ -2,13 +2,13 @@
 //! and the one at which a kubelet finds that its Lease is gone.
 
 use setpoint_api::kinds::{LEASE, NAMESPACE, NODE};
+use setpoint_api::store::Change;
 use setpoint_api::{Key, Object, Request, Time};
 
 use super::Cluster;
 use super::event_queue::StepOwner;
 use crate::heartbeats;
 use crate::runtime::{ControllerConfig, WatchScope};
-use crate::store::Change;
 use crate::users::kubelet_actor;
 
 impl Cluster {
@@ -70,9 +70,11 @@ impl Cluster {
             let removal = journal.history(&lease_key(node.name())).and_then(|it| it.entries.last());
             let registration = journal.history(node.key()).and_then(|it| it.creation.as_ref());
             let Some(cause) = removal.or(registration).cloned() else { continue };
+            let kubelet = kubelet_actor(node.name());
+            let Some(node) = self.world.get(&kubelet, &cause, node.key()) else { continue };
             let because = Some("it found none to renew".into());
             let creation = Request::create(heartbeats::lease(&node, now));
-            self.world.request(&kubelet_actor(node.name()), &cause, because, creation);
+            self.world.request(&kubelet, &cause, because, creation);
         }
     }
 }

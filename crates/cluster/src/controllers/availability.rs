@@ -19,13 +19,13 @@ pub struct Availability {
 impl Availability {
     /// Also requeues the owner for when its next pod becomes available, since no watch event
     /// reports that.
-    pub fn new(run: &mut Reconcile, owner: &Object, pods: &[Object]) -> Availability {
+    pub fn new(reconcile: &mut Reconcile, owner: &Object, pods: &[Object]) -> Availability {
         let seconds = Workload::of(owner).spec().min_ready_seconds();
         let min_ready = Duration::from_secs(seconds.unsigned_abs());
-        let now = run.now();
+        let now = reconcile.now();
         let moments = pods.iter().filter_map(pod::ready_since).map(|since| since + min_ready);
         if let Some(next) = moments.filter(|at| *at > now).min() {
-            run.requeue_after(next - now);
+            reconcile.requeue_after(next - now);
         }
         Availability { min_ready, now }
     }

@@ -4,26 +4,26 @@
 //! Models `ControllerRefManager` in pkg/controller.
 
 use setpoint_api::selector::Selector;
+use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::{List, ObjectMeta, OwnerReference, PartialObjectMetadata};
 use setpoint_api::{Key, Object, Patch, Request, StatusReason, build};
 
 use crate::journal::RequestRecord;
 use crate::runtime::{ApiCall, Halt, HandlerContext, Reconcile};
-use crate::store::{Change, Store};
 use crate::words::named;
 
 /// Releases the objects that no longer match `owner`'s selector, adopts matching orphans, and
 /// returns all the objects that `owner` then controls.
 pub fn claim(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     owner: &Object,
     kind: &str,
     is_eligible: impl Fn(&Object) -> bool,
 ) -> Result<Vec<Object>, Halt> {
-    let cache = run.cache();
+    let cache = reconcile.cache();
     let Some(selector) = Selector::of(owner) else { return Ok(Vec::new()) };
     let matches = |object: &Object| selector.matches(object.labels());
-    let partitioned = run.once(|| -> (Vec<Object>, Vec<Object>) {
+    let partitioned = reconcile.once(|| -> (Vec<Object>, Vec<Object>) {
         let controlled =
             cache.dependents(kind, owner.uid()).filter(|object| object.is_controlled_by(owner));
         let eligible = controlled
@@ -37,9 +37,10 @@ pub fn claim(
     }
 
     for released in to_release {
-        run.observe(format_args!("Its {} no longer matches `{selector}`", named(released.key())));
+        reconcile
+            .observe(format_args!("Its {} no longer matches `{selector}`", named(released.key())));
     }
-    let releases = run.send_all(to_release.iter().map(|released| {
+    let releases = reconcile.send_all(to_release.iter().map(|released| {
         ApiCall::new(RequestRecord::RELEASE, remove_owners(released, &[owner.uid()]))
     }))?;
     // These two errors mean that the object is gone or its name has been reused. Either way, it
@@ -56,13 +57,13 @@ pub fn claim(
         .filter(|object| matches(object) && is_eligible(object) && !object.is_deleting())
         .collect();
     for orphan in &orphans {
-        run.observe(format_args!(
+        reconcile.observe(format_args!(
             "The {} matches `{selector}` and has no owner",
             named(orphan.key())
         ));
     }
     if !orphans.is_empty() {
-        recheck_deletion_timestamp(run, owner)?;
+        recheck_deletion_timestamp(reconcile, owner)?;
     }
     let adoption = |orphan: &&Object| {
         ApiCall::new(
@@ -70,7 +71,7 @@ pub fn claim(
             patch_owners(orphan, List::from_iter([owner.controller_reference()])),
         )
     };
-    for reply in run.send_all(orphans.iter().map(adoption))? {
+    for reply in reconcile.send_all(orphans.iter().map(adoption))? {
         match reply {
             Ok(adopted) => claimed.push(adopted.clone()),
             Err(error) if error.is_not_found() => {}
@@ -128,8 +129,8 @@ pub fn patch_owners(object: &Object, owner_references: List<OwnerReference>) -> 
 
 /// Fails if the API server, rather than the cache, shows that the owner is being deleted. An owner
 /// that is orphaning its dependents must not adopt them again.
-fn recheck_deletion_timestamp(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
-    let live = run.require(Request::get(owner.key().clone()))?;
+fn recheck_deletion_timestamp(reconcile: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
+    let live = reconcile.require(Request::get(owner.key().clone()))?;
     if live.uid() != owner.uid() || live.is_deleting() {
         return Err(Halt::Failed(format!("{} has just been deleted", named(owner.key()))));
     }

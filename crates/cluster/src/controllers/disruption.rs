@@ -9,6 +9,7 @@ use setpoint_api::kinds::{
     DEPLOYMENT, DISRUPTION_BUDGET, POD, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
+use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::{
     Condition, ConditionStatus, PodDisruptionBudget, PodDisruptionBudgetStatus, Workload,
 };
@@ -16,7 +17,6 @@ use setpoint_api::{Key, Object, OrdMap, Request, Text, Time, Value, build, intst
 
 use crate::conditions;
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::{Change, Store};
 use crate::words::counted;
 
 /// A pod whose eviction was granted counts as disrupted for this long, even if it still exists.
@@ -51,11 +51,11 @@ impl Controller for DisruptionController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let cache = run.cache();
-        let now = run.now();
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let cache = reconcile.cache();
+        let now = reconcile.now();
         let Some(budget) = cache.get(key).map(PodDisruptionBudget::of) else {
-            run.observe("The budget is gone");
+            reconcile.observe("The budget is gone");
             return Ok(());
         };
         let pods: Vec<&Object> =
@@ -69,7 +69,7 @@ impl Controller for DisruptionController {
             .filter_map(|pod| Some((pod.name().into(), evicted_at(pod)?)))
             .collect();
         if let Some(first) = disrupted.iter().map(|(_, at)| *at).min() {
-            run.requeue_after(first + DELETION_TIMEOUT - now);
+            reconcile.requeue_after(first + DELETION_TIMEOUT - now);
         }
 
         let healthy = non_terminating()
@@ -77,11 +77,11 @@ impl Controller for DisruptionController {
             .count() as i64;
         let (expected, desired_healthy) = expected_and_desired_healthy(budget, &pods, cache);
         let allowed = if expected > 0 { (healthy - desired_healthy).max(0) } else { 0 };
-        run.observe(format_args!(
+        reconcile.observe(format_args!(
             "It covers {}, {healthy} of them healthy",
             counted(pods.len(), "pod")
         ));
-        run.compare(format_args!(
+        reconcile.compare(format_args!(
             "{desired_healthy} must stay healthy, so {allowed} may be evicted"
         ));
 
@@ -96,7 +96,7 @@ impl Controller for DisruptionController {
             conditions: [condition(budget, allowed, now)],
         });
         if status != *budget.status() {
-            run.require(Request::update_status(budget.with_status(status).into()))?;
+            reconcile.require(Request::update_status(budget.with_status(status).into()))?;
         }
         Ok(())
     }

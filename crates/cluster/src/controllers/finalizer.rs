@@ -5,14 +5,15 @@ use setpoint_api::{Object, Patch, Request, Value, build, list};
 
 use crate::runtime::{ApiCall, Halt, Reconcile};
 
-pub fn add(run: &mut Reconcile, object: &Object, finalizer: &str) -> Result<(), Halt> {
+pub fn add(reconcile: &mut Reconcile, object: &Object, finalizer: &str) -> Result<(), Halt> {
     let needed = !object.has_finalizer(finalizer);
     let metadata = || build!(ObjectMeta { uid: object.uid(), finalizers: [finalizer] });
-    run.require_unless_gone(needed.then(|| patch_call("Put its finalizer on", object, metadata())))
+    reconcile
+        .require_unless_gone(needed.then(|| patch_call("Put its finalizer on", object, metadata())))
 }
 
-pub fn remove(run: &mut Reconcile, object: &Object, finalizer: &str) -> Result<(), Halt> {
-    run.require_unless_gone(
+pub fn remove(reconcile: &mut Reconcile, object: &Object, finalizer: &str) -> Result<(), Halt> {
+    reconcile.require_unless_gone(
         object.has_finalizer(finalizer).then(|| removal_call(object, finalizer)),
     )
 }

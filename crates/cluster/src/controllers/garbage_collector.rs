@@ -3,6 +3,7 @@
 //!
 //! Models pkg/controller/garbagecollector. The cache's owner index serves as its dependency graph.
 
+use setpoint_api::store::Change;
 use setpoint_api::typed::OwnerReference;
 use setpoint_api::{
     DeleteOptions, DeletionPropagation, FOREGROUND_FINALIZER, Key, ORPHAN_FINALIZER, Object,
@@ -10,11 +11,10 @@ use setpoint_api::{
 };
 
 use super::{claim, finalizer};
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile, WatchScope,
 };
-use crate::store::Change;
 use crate::words::{counted, named};
 
 const MAX_ABSENT_OWNERS: usize = 500;
@@ -83,13 +83,17 @@ impl Controller for GarbageCollector {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        match run.cache().get(key) {
-            Some(owner) if is_orphaning(owner) => orphan_dependents(run, owner),
-            Some(owner) if is_deleting_dependents(owner) => finish_foreground_deletion(run, owner),
-            Some(dependent) if !dependent.is_deleting() => self.attempt_to_delete(run, dependent),
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        match reconcile.cache().get(key) {
+            Some(owner) if is_orphaning(owner) => orphan_dependents(reconcile, owner),
+            Some(owner) if is_deleting_dependents(owner) => {
+                finish_foreground_deletion(reconcile, owner)
+            }
+            Some(dependent) if !dependent.is_deleting() => {
+                self.attempt_to_delete(reconcile, dependent)
+            }
             _ => {
-                run.observe("It is gone, or already being deleted");
+                reconcile.observe("It is gone, or already being deleted");
                 Ok(())
             }
         }
@@ -103,23 +107,27 @@ impl Controller for GarbageCollector {
 impl GarbageCollector {
     /// Deletes the object if it has no owner left. Deletion cannot be undone, so the object and its
     /// owners are read from the API server.
-    fn attempt_to_delete(&self, run: &mut Reconcile, cached: &Object) -> Result<(), Halt> {
-        let Some(object) = get_live(run, cached.key(), cached.uid())? else { return Ok(()) };
+    fn attempt_to_delete(&self, reconcile: &mut Reconcile, cached: &Object) -> Result<(), Halt> {
+        let Some(object) = get_live(reconcile, cached.key(), cached.uid())? else { return Ok(()) };
         let mut lost_owners = Vec::new();
         let mut has_waiting_owner = false;
         for owner in object.owners() {
-            let state = self.classify_owner(run, &object, owner)?;
+            let state = self.classify_owner(reconcile, &object, owner)?;
             let finding = match state {
                 OwnerState::Present => "still exists",
                 OwnerState::Gone => "is gone",
                 OwnerState::WaitingForDependents => "waits for it to go",
             };
-            run.observe(format_args!("Its owner, {} `{}`, {finding}", owner.kind(), owner.name()));
+            reconcile.observe(format_args!(
+                "Its owner, {} `{}`, {finding}",
+                owner.kind(),
+                owner.name()
+            ));
             lost_owners.extend((state != OwnerState::Present).then_some(owner.uid()));
             has_waiting_owner |= state == OwnerState::WaitingForDependents;
         }
         let owners = object.owners().count();
-        run.compare(format_args!(
+        reconcile.compare(format_args!(
             "{} of its {} left",
             owners - lost_owners.len(),
             counted(owners, "owner")
@@ -132,9 +140,10 @@ impl GarbageCollector {
                 "Drop the lost owners of",
                 claim::remove_owners(&object, &lost_owners),
             );
-            return run.require_unless_gone([call.because("it stays, as another owner is left")]);
+            return reconcile
+                .require_unless_gone([call.because("it stays, as another owner is left")]);
         }
-        let dependents = run.cache().dependents_of_any_kind(object.uid());
+        let dependents = reconcile.cache().dependents_of_any_kind(object.uid());
         let has_dependents = !dependents.is_empty();
         if has_waiting_owner && dependents.into_iter().any(is_deleting_dependents) {
             // Owner references may form a cycle, in which each object would wait for the next for
@@ -146,7 +155,7 @@ impl GarbageCollector {
             };
             let owners = object.metadata().owner_references().iter().map(unblocked);
             let patch = claim::patch_owners(&object, owners.collect());
-            run.require_unless_gone([ApiCall::new("Unblock the owners of", patch)])?;
+            reconcile.require_unless_gone([ApiCall::new("Unblock the owners of", patch)])?;
         }
         let propagation = if object.has_finalizer(ORPHAN_FINALIZER) && !has_waiting_owner {
             DeletionPropagation::Orphan
@@ -157,39 +166,40 @@ impl GarbageCollector {
         } else {
             DeletionPropagation::Background
         };
-        delete_unless_adopted(run, &object, propagation)
+        delete_unless_adopted(reconcile, &object, propagation)
     }
 
     fn classify_owner(
         &self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         dependent: &Object,
         owner: OwnerRef,
     ) -> Result<OwnerState, Halt> {
         if self.absent_owners.contains_key(owner.uid()) {
             return Ok(OwnerState::Gone);
         }
-        let kind = run.kinds().for_owner(owner).map(|kind| (kind.name.clone(), kind.namespaced));
+        let kind =
+            reconcile.kinds().for_owner(owner).map(|kind| (kind.name.clone(), kind.namespaced));
         let Some((kind, is_namespaced)) = kind else {
             // An owner of an unknown kind cannot be shown to be gone.
             return Ok(OwnerState::Present);
         };
         if is_namespaced && dependent.namespace().is_empty() {
             // A cluster-scoped dependent has no namespace in which to look for its owner.
-            run.emit(invalid_namespace_event(dependent, owner));
+            reconcile.emit(invalid_namespace_event(dependent, owner));
             return Ok(OwnerState::Present);
         }
         let Some(found) =
-            get_live(run, &dependent.key().sibling(&kind, owner.name()), owner.uid())?
+            get_live(reconcile, &dependent.key().sibling(&kind, owner.name()), owner.uid())?
         else {
             // The owner may exist in another namespace, where it is valid for other dependents.
-            let mut same_kind = run.cache().list(&kind);
+            let mut same_kind = reconcile.cache().list(&kind);
             if let Some(other) = same_kind.find(|other| other.uid() == owner.uid()) {
                 if is_namespaced && other.namespace() != dependent.namespace() {
-                    run.emit(invalid_namespace_event(dependent, owner));
+                    reconcile.emit(invalid_namespace_event(dependent, owner));
                 }
             } else {
-                run.update_state(|collector: &mut Self| collector.record_absent(owner.uid()));
+                reconcile.update_state(|collector: &mut Self| collector.record_absent(owner.uid()));
             }
             return Ok(OwnerState::Gone);
         };
@@ -211,7 +221,7 @@ impl GarbageCollector {
 /// Deletes the object unless its owner references have changed since it was read. Other changes do
 /// not prevent the deletion.
 fn delete_unless_adopted(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     object: &Object,
     propagation: DeletionPropagation,
 ) -> Result<(), Halt> {
@@ -221,11 +231,11 @@ fn delete_unless_adopted(
         let options = DeleteOptions { propagation, grace_seconds: None, uid, resource_version };
         ApiCall::from(Request::delete(object.key().clone(), options)).because("no owner is left")
     };
-    match run.send(deletion(Some(object.resource_version().into())))? {
+    match reconcile.send(deletion(Some(object.resource_version().into())))? {
         Err(error) if error.reason == StatusReason::Conflict => {
-            match get_live(run, object.key(), object.uid())? {
+            match get_live(reconcile, object.key(), object.uid())? {
                 Some(live) if live.owners().eq(object.owners()) => {
-                    run.require_unless_gone([deletion(None)])
+                    reconcile.require_unless_gone([deletion(None)])
                 }
                 Some(_) => Err(error.clone().into()),
                 None => Ok(()),
@@ -248,39 +258,39 @@ fn invalid_namespace_event<'a>(dependent: &'a Object, owner: OwnerRef) -> Event<
     Event::warning(dependent, "OwnerRefInvalidNamespace", message)
 }
 
-fn orphan_dependents(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
-    let dependents = run.cache().dependents_of_any_kind(owner.uid());
-    run.observe(format_args!(
+fn orphan_dependents(reconcile: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
+    let dependents = reconcile.cache().dependents_of_any_kind(owner.uid());
+    reconcile.observe(format_args!(
         "The {} is being deleted, and its dependents are to stay",
         named(owner.key())
     ));
-    run.compare(format_args!("It still owns {}", counted(dependents.len(), "object")));
-    run.require_unless_gone(
-        dependents.iter().map(|dependent| {
-            ApiCall::new("Orphan", claim::remove_owners(dependent, &[owner.uid()]))
-        }),
-    )?;
+    reconcile.compare(format_args!("It still owns {}", counted(dependents.len(), "object")));
+    reconcile.require_unless_gone(dependents.iter().map(|dependent| {
+        ApiCall::new("Orphan", claim::remove_owners(dependent, &[owner.uid()]))
+    }))?;
     let release = finalizer::removal_call(owner, ORPHAN_FINALIZER);
-    run.require_unless_gone([release.because("its dependents have been let go")])
+    reconcile.require_unless_gone([release.because("its dependents have been let go")])
 }
 
-fn finish_foreground_deletion(run: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
+fn finish_foreground_deletion(reconcile: &mut Reconcile, owner: &Object) -> Result<(), Halt> {
     let blocks = |dependent: &&Object| {
         dependent
             .owners()
             .any(|reference| reference.uid() == owner.uid() && reference.blocks_deletion())
     };
     let blockers =
-        run.cache().dependents_of_any_kind(owner.uid()).into_iter().filter(blocks).count();
-    run.observe(format_args!("The {} is to be deleted after its dependents", named(owner.key())));
-    run.compare(format_args!("It waits for {}", counted(blockers, "object")));
+        reconcile.cache().dependents_of_any_kind(owner.uid()).into_iter().filter(blocks).count();
+    reconcile
+        .observe(format_args!("The {} is to be deleted after its dependents", named(owner.key())));
+    reconcile.compare(format_args!("It waits for {}", counted(blockers, "object")));
     let release = finalizer::removal_call(owner, FOREGROUND_FINALIZER);
-    run.require_unless_gone((blockers == 0).then(|| release.because("no dependent blocks it now")))
+    reconcile
+        .require_unless_gone((blockers == 0).then(|| release.because("no dependent blocks it now")))
 }
 
 /// Reads an object from the API server. Returns `None` if it is gone or has a different UID.
-fn get_live(run: &mut Reconcile, key: &Key, uid: &str) -> Result<Option<Object>, Halt> {
-    Ok(run.get_unless_gone(key)?.filter(|object| object.uid() == uid).cloned())
+fn get_live(reconcile: &mut Reconcile, key: &Key, uid: &str) -> Result<Option<Object>, Halt> {
+    Ok(reconcile.get_unless_gone(key)?.filter(|object| object.uid() == uid).cloned())
 }
 
 fn is_orphaning(object: &Object) -> bool {

@@ -26,12 +26,12 @@ pub struct RevisionHistory {
 impl RevisionHistory {
     /// Makes sure that the owner's template is its newest revision.
     pub fn sync(
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         owner: &Object,
         hash_label: &str,
     ) -> Result<RevisionHistory, Halt> {
         let owner = Workload::of(owner);
-        let mut earlier = claim::claim(run, owner, CONTROLLER_REVISION, |_| true)?;
+        let mut earlier = claim::claim(reconcile, owner, CONTROLLER_REVISION, |_| true)?;
         earlier.sort_by_key(revision::number);
         let next = earlier.last().map_or(0, revision::number).saturating_add(1);
         let has_template = |candidate: &Object| {
@@ -45,19 +45,20 @@ impl RevisionHistory {
                 let patch =
                     Patch::Merge(build!(ControllerRevisionManifest { revision: next }).into());
                 let call = ApiCall::new("Renumber", Request::patch(latest.key().clone(), patch));
-                latest = run.require(call.because("its template is in use again"))?;
+                latest = reconcile.require(call.because("its template is in use again"))?;
             }
             return Ok(RevisionHistory { latest, earlier, collision_count: collisions });
         }
         loop {
             let creation = Request::create(manifest(owner, next, collisions, hash_label).into());
             let key = creation.key();
-            let latest = match run.send(ApiCall::from(creation).because("the template is new"))? {
-                Err(error) if error.reason == StatusReason::AlreadyExists => {
-                    run.require(Request::get(key))?
-                }
-                reply => reply.clone()?,
-            };
+            let latest =
+                match reconcile.send(ApiCall::from(creation).because("the template is new"))? {
+                    Err(error) if error.reason == StatusReason::AlreadyExists => {
+                        reconcile.require(Request::get(key))?
+                    }
+                    reply => reply.clone()?,
+                };
             if has_template(&latest) {
                 return Ok(RevisionHistory { latest, earlier, collision_count: collisions });
             }
@@ -68,7 +69,7 @@ impl RevisionHistory {
     /// Deletes the oldest revisions that nothing uses, down to `revisionHistoryLimit`.
     pub fn prune(
         &self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         owner: &Object,
         is_used: &dyn Fn(&Object) -> bool,
     ) -> Result<(), Halt> {
@@ -80,7 +81,7 @@ impl RevisionHistory {
         }
         let unused = Vec::from_iter(self.earlier.iter().filter(|candidate| !is_used(candidate)));
         let surplus = unused.iter().take(unused.len().saturating_sub(limit));
-        run.require_unless_gone(surplus.map(|old| prune_call(old)))
+        reconcile.require_unless_gone(surplus.map(|old| prune_call(old)))
     }
 }
 

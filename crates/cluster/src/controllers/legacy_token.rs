@@ -5,12 +5,12 @@
 //! not handle a pod's projected token either, which the kubelet fetches.
 
 use setpoint_api::kinds::{SECRET, SERVICE_ACCOUNT};
+use setpoint_api::store::Change;
 use setpoint_api::token::{self, ACCOUNT_NAME, ACCOUNT_UID, ROOT_CERTIFICATE, SECRET_TYPE};
 use setpoint_api::typed::Secret;
 use setpoint_api::{DeleteOptions, Key, Object, Request, base64};
 
 use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::Change;
 use crate::words::named;
 
 #[derive(Clone)]
@@ -38,18 +38,20 @@ impl Controller for TokenController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let secret = run.cache().get(key).filter(|secret| !secret.is_deleting());
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let secret = reconcile.cache().get(key).filter(|secret| !secret.is_deleting());
         let Some((secret, account)) = secret.zip(secret.and_then(token_account)) else {
-            run.observe("The Secret is gone, or going");
+            reconcile.observe("The Secret is gone, or going");
             return Ok(());
         };
-        run.observe(format_args!("The Secret asks for a token of {}", named(&account)));
-        let Some(account) = find_account(run, secret, &account)? else {
-            run.compare("That account does not exist, or is a namesake of the one that it was for");
+        reconcile.observe(format_args!("The Secret asks for a token of {}", named(&account)));
+        let Some(account) = find_account(reconcile, secret, &account)? else {
+            reconcile.compare(
+                "That account does not exist, or is a namesake of the one that it was for",
+            );
             let options = DeleteOptions { uid: Some(secret.uid().clone()), ..Default::default() };
             let deletion = ApiCall::from(Request::delete(key.clone(), options));
-            return run
+            return reconcile
                 .require_unless_gone([deletion.because("its ServiceAccount does not exist")]);
         };
 
@@ -62,13 +64,13 @@ impl Controller for TokenController {
         }
         filled.data_mut().set("ca.crt", base64::encode(ROOT_CERTIFICATE.as_bytes()));
         if *filled == **secret {
-            run.compare("It has its token, its namespace and the cluster's certificate");
+            reconcile.compare("It has its token, its namespace and the cluster's certificate");
             return Ok(());
         }
-        run.compare("It lacks its token, its namespace or the cluster's certificate");
+        reconcile.compare("It lacks its token, its namespace or the cluster's certificate");
         filled.metadata_mut().annotations_mut().set(ACCOUNT_UID, account.uid());
         let call = ApiCall::new("Fill in", Request::update(filled.into()));
-        run.require_unless_gone([call.because("it asks for a token that never expires")])
+        reconcile.require_unless_gone([call.because("it asks for a token that never expires")])
     }
 }
 
@@ -81,12 +83,16 @@ pub fn token_account(secret: &Object) -> Option<Key> {
 
 /// Finds the Secret's ServiceAccount. If the cache lacks it, it may just be new, so the API server
 /// is asked too.
-fn find_account(run: &mut Reconcile, secret: &Object, key: &Key) -> Result<Option<Object>, Halt> {
+fn find_account(
+    reconcile: &mut Reconcile,
+    secret: &Object,
+    key: &Key,
+) -> Result<Option<Object>, Halt> {
     let has_matching_uid = |account: &&Object| {
         secret.annotation(ACCOUNT_UID).is_none_or(|uid| uid.is_empty() || uid == account.uid())
     };
-    if let Some(account) = run.cache().get(key).filter(has_matching_uid) {
+    if let Some(account) = reconcile.cache().get(key).filter(has_matching_uid) {
         return Ok(Some(account.clone()));
     }
-    Ok(run.get_unless_gone(key)?.filter(has_matching_uid).cloned())
+    Ok(reconcile.get_unless_gone(key)?.filter(has_matching_uid).cloned())
 }

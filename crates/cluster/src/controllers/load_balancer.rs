@@ -7,16 +7,16 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::SERVICE;
+use setpoint_api::store::Change;
 use setpoint_api::typed::{List, LoadBalancerIngress, Service, ServiceManifest, ServiceType};
 use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, build};
 
 use super::finalizer;
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::faults::Fault;
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile, RetryPolicy,
 };
-use crate::store::Change;
 
 /// Keeps the Service until its load balancer is deleted, so that the cloud resource is not leaked.
 pub const BALANCER_FINALIZER: &str = "service.kubernetes.io/load-balancer-cleanup";
@@ -60,37 +60,38 @@ impl Controller for LoadBalancerController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        match run.cache().get(key).map(Service::of) {
-            Some(service) if wants_balancer(service) => self.ensure(run, service),
-            service => self.clean_up(run, key, service),
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        match reconcile.cache().get(key).map(Service::of) {
+            Some(service) if wants_balancer(service) => self.ensure(reconcile, service),
+            service => self.clean_up(reconcile, key, service),
         }
     }
 }
 
 impl LoadBalancerController {
-    fn ensure(&self, run: &mut Reconcile, service: &Service) -> Result<(), Halt> {
-        run.observe("The Service's type is LoadBalancer");
-        finalizer::add(run, service, BALANCER_FINALIZER)?;
+    fn ensure(&self, reconcile: &mut Reconcile, service: &Service) -> Result<(), Halt> {
+        reconcile.observe("The Service's type is LoadBalancer");
+        finalizer::add(reconcile, service, BALANCER_FINALIZER)?;
         let balancer = match self.balancers.get(service.key()) {
             Some(balancer) => balancer.clone(),
-            None => self.provision(run, service)?,
+            None => self.provision(reconcile, service)?,
         };
-        if run.now() < balancer.ready_at {
-            run.compare("The cloud has no balancer ready for it");
-            run.postpone("Wait for the cloud");
-            run.requeue_after(balancer.ready_at - run.now());
+        if reconcile.now() < balancer.ready_at {
+            reconcile.compare("The cloud has no balancer ready for it");
+            reconcile.postpone("Wait for the cloud");
+            reconcile.requeue_after(balancer.ready_at - reconcile.now());
             return Ok(());
         }
         let ingress =
             List::from_iter([build!(LoadBalancerIngress { ip: &balancer.ip, ip_mode: "VIP" })]);
         if *service.status().load_balancer().ingress() == ingress {
-            run.compare("The status already has the balancer's address");
+            reconcile.compare("The status already has the balancer's address");
             return Ok(());
         }
-        run.compare(format_args!("The status lacks the balancer's address, `{}`", balancer.ip));
-        run.require_unless_gone([set_ingress(service, ingress)])?;
-        run.record_note(
+        reconcile
+            .compare(format_args!("The status lacks the balancer's address, `{}`", balancer.ip));
+        reconcile.require_unless_gone([set_ingress(service, ingress)])?;
+        reconcile.record_note(
             service.key(),
             format_args!(
                 "gave Service `{}` the external address `{}`",
@@ -98,22 +99,34 @@ impl LoadBalancerController {
                 balancer.ip
             ),
         );
-        run.emit(Event::normal(service, "EnsuredLoadBalancer", "Ensured load balancer".into()));
+        reconcile.emit(Event::normal(
+            service,
+            "EnsuredLoadBalancer",
+            "Ensured load balancer".into(),
+        ));
         Ok(())
     }
 
-    fn provision(&self, run: &mut Reconcile, service: &Service) -> Result<CloudLoadBalancer, Halt> {
-        run.emit(Event::normal(service, "EnsuringLoadBalancer", "Ensuring load balancer".into()));
-        if run.has_fault(Fault::CloudDown) {
-            return Err(sync_failed(run, service, "ensure", OUTAGE_MESSAGE));
+    fn provision(
+        &self,
+        reconcile: &mut Reconcile,
+        service: &Service,
+    ) -> Result<CloudLoadBalancer, Halt> {
+        reconcile.emit(Event::normal(
+            service,
+            "EnsuringLoadBalancer",
+            "Ensuring load balancer".into(),
+        ));
+        if reconcile.has_fault(Fault::CloudDown) {
+            return Err(sync_failed(reconcile, service, "ensure", OUTAGE_MESSAGE));
         }
         let mut addresses = (1..=254).map(|host| Text::from(format!("203.0.113.{host}")));
         let Some(ip) = addresses.find(|ip| self.balancers.values().all(|other| other.ip != *ip))
         else {
-            return Err(sync_failed(run, service, "ensure", "the cloud has no address left"));
+            return Err(sync_failed(reconcile, service, "ensure", "the cloud has no address left"));
         };
-        let balancer = CloudLoadBalancer { ip, ready_at: run.now() + PROVISIONING_TIME };
-        run.update_state(|cloud: &mut Self| {
+        let balancer = CloudLoadBalancer { ip, ready_at: reconcile.now() + PROVISIONING_TIME };
+        reconcile.update_state(|cloud: &mut Self| {
             cloud.balancers.insert(service.key().clone(), balancer.clone())
         });
         Ok(balancer)
@@ -121,36 +134,41 @@ impl LoadBalancerController {
 
     fn clean_up(
         &self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         key: &Key,
         service: Option<&Service>,
     ) -> Result<(), Halt> {
-        run.observe("The Service is going, or no longer wants a load balancer");
-        if let Some(service) = service.filter(|_| run.has_fault(Fault::CloudDown)) {
-            return Err(sync_failed(run, service, "delete", OUTAGE_MESSAGE));
+        reconcile.observe("The Service is going, or no longer wants a load balancer");
+        if let Some(service) = service.filter(|_| reconcile.has_fault(Fault::CloudDown)) {
+            return Err(sync_failed(reconcile, service, "delete", OUTAGE_MESSAGE));
         }
-        run.update_state(|cloud: &mut Self| _ = cloud.balancers.remove(key));
+        reconcile.update_state(|cloud: &mut Self| _ = cloud.balancers.remove(key));
         let Some(service) = service else { return Ok(()) };
         if self.balancers.contains_key(key) {
-            run.decide("Delete the balancer in the cloud");
-            run.emit(Event::normal(
+            reconcile.decide("Delete the balancer in the cloud");
+            reconcile.emit(Event::normal(
                 service,
                 "DeletingLoadBalancer",
                 "Deleting load balancer".into(),
             ));
-            run.emit(Event::normal(service, "DeletedLoadBalancer", "Deleted load balancer".into()));
+            reconcile.emit(Event::normal(
+                service,
+                "DeletedLoadBalancer",
+                "Deleted load balancer".into(),
+            ));
         }
         let has_address = !service.status().load_balancer().ingress().is_empty();
-        run.require_unless_gone(has_address.then(|| set_ingress(service, List::default())))?;
-        finalizer::remove(run, service, BALANCER_FINALIZER)
+        reconcile
+            .require_unless_gone(has_address.then(|| set_ingress(service, List::default())))?;
+        finalizer::remove(reconcile, service, BALANCER_FINALIZER)
     }
 }
 
-fn sync_failed(run: &mut Reconcile, service: &Service, verb: &str, why: &str) -> Halt {
+fn sync_failed(reconcile: &mut Reconcile, service: &Service, verb: &str, why: &str) -> Halt {
     let error = format!("failed to {verb} load balancer: {why}");
     let message = format!("Error syncing load balancer: {error}");
-    run.compare(format_args!("The cloud will not {verb} its balancer"));
-    run.emit(Event::warning(service, "SyncLoadBalancerFailed", message));
+    reconcile.compare(format_args!("The cloud will not {verb} its balancer"));
+    reconcile.emit(Event::warning(service, "SyncLoadBalancerFailed", message));
     Halt::Failed(error)
 }
 

@@ -7,7 +7,8 @@
 
 use std::time::Duration;
 
-use setpoint_api::kinds::{NAMESPACE, POD};
+use setpoint_api::kinds::{EVENT, Kind, NAMESPACE, POD};
+use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::{ConditionStatus, Namespace, NamespaceCondition};
 use setpoint_api::{
     DeleteOptions, DeletionPropagation, Key, Object, Request, Subresource, Time, Value, build, map,
@@ -17,7 +18,6 @@ use crate::conditions;
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile, WatchScope,
 };
-use crate::store::{Change, Store};
 use crate::words::counted;
 
 /// This controller's entry in a namespace's `spec.finalizers`.
@@ -26,6 +26,8 @@ const NAMESPACE_FINALIZER: &str = "kubernetes";
 /// This delay gives every API server time to learn that it must admit no new objects.
 const DELETION_GRACE_PERIOD: Duration = Duration::from_secs(5);
 const POLL_MILLIS: i64 = 8000;
+/// How often one reconcile sends a request for a resource, if it keeps failing.
+const MAX_ATTEMPTS: usize = 8;
 
 /// A condition of a Terminating namespace, as it reads when there is no problem.
 struct HealthyCondition {
@@ -102,32 +104,35 @@ impl Controller for NamespaceController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let live = run.get_unless_gone(key)?.filter(|namespace| is_awaiting_clean_up(namespace));
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let live =
+            reconcile.get_unless_gone(key)?.filter(|namespace| is_awaiting_clean_up(namespace));
         let Some(namespace) = live.map(Namespace::of) else {
-            run.observe("The namespace is gone, or needs no cleaning up");
+            reconcile.observe("The namespace is gone, or needs no cleaning up");
             return Ok(());
         };
-        run.observe("The namespace is Terminating, so nothing new can be made in it");
-        let mut remaining = list_contents(run, namespace)?;
-        remaining = delete_contents(run, namespace, remaining, &|object| object.kind() == POD)?;
+        reconcile.observe("The namespace is Terminating, so nothing new can be made in it");
+        let mut remaining = list_contents(reconcile, namespace)?;
+        remaining =
+            delete_contents(reconcile, namespace, remaining, &|object| object.kind() == POD)?;
         let pods = remaining.iter().filter(|object| object.kind() == POD).count();
         if pods > 0 {
-            run.compare(format_args!("It still holds {}", counted(pods, "pod")));
-            run.decide("Leave all else until the pods are gone, as they may need it to shut down");
+            reconcile.compare(format_args!("It still holds {}", counted(pods, "pod")));
+            reconcile
+                .decide("Leave all else until the pods are gone, as they may need it to shut down");
             // Kubernetes 1.34 does not name the pods: its conditions say that nothing remains.
-            return update_conditions(run, namespace, &[]);
+            return update_conditions(reconcile, namespace, &[]);
         }
-        remaining = delete_contents(run, namespace, remaining, &|_| true)?;
-        run.compare(format_args!("It holds {}", counted(remaining.len(), "object")));
-        update_conditions(run, namespace, &remaining)?;
+        remaining = delete_contents(reconcile, namespace, remaining, &|_| true)?;
+        reconcile.compare(format_args!("It holds {}", counted(remaining.len(), "object")));
+        update_conditions(reconcile, namespace, &remaining)?;
         if !remaining.is_empty() {
-            run.decide("Wait for others to lift their finalizers");
+            reconcile.decide("Wait for others to lift their finalizers");
             return Ok(());
         }
         let mut emptied = namespace.to_manifest();
         emptied.spec_mut().finalizers_mut().retain(|name| name != NAMESPACE_FINALIZER);
-        run.require_unless_gone([ApiCall::from(
+        reconcile.require_unless_gone([ApiCall::from(
             Request::update(emptied.into()).subresource(Subresource::Finalize),
         )
         .because("it is empty")])
@@ -139,41 +144,71 @@ pub fn is_awaiting_clean_up(namespace: &Object) -> bool {
         && Namespace::of(namespace).spec().finalizers().contains(NAMESPACE_FINALIZER)
 }
 
-fn list_contents(run: &mut Reconcile, namespace: &Object) -> Result<Vec<Object>, Halt> {
-    let list =
-        run.require(Request::get(namespace.key().clone()).subresource(Subresource::Contents))?;
-    let typed = |item: &Value| Some(run.kinds().for_manifest(item)?.object(item.clone()));
-    Ok(list["items"].items().iter().filter_map(typed).collect())
+/// Lists every resource in the namespace but Events, which the API server deletes itself.
+fn list_contents(reconcile: &mut Reconcile, namespace: &Object) -> Result<Vec<Object>, Halt> {
+    let served = reconcile.kinds().clone();
+    let kinds = Vec::from_iter(served.iter().filter(|kind| kind.namespaced && kind.name != EVENT));
+    let list = |kind: &Kind| Request::list(&kind.name, Some(namespace.name())).into();
+    let mut contents = Vec::new();
+    for (kind, list) in send_for_each(reconcile, kinds, &list)? {
+        contents.extend(list["items"].items().iter().map(|item| kind.object(item.clone())));
+    }
+    Ok(contents)
 }
 
-/// Deletes the objects that `should_delete` selects, and returns what remains in the namespace.
+/// Deletes the collection of each object that `should_delete` selects, and returns what remains in
+/// the namespace.
 fn delete_contents(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     namespace: &Object,
     objects: Vec<Object>,
     should_delete: &dyn Fn(&Object) -> bool,
 ) -> Result<Vec<Object>, Halt> {
-    let options =
-        DeleteOptions { propagation: Some(DeletionPropagation::Background), ..Default::default() };
-    let deletion = |object: &Object| {
-        ApiCall::from(Request::delete(object.key().clone(), options.clone()))
-            .because("its namespace is being deleted")
-    };
-    let calls = Vec::from_iter(
-        objects
-            .iter()
-            .filter(|object| should_delete(object) && !object.is_deleting())
-            .map(deletion),
-    );
-    if calls.is_empty() {
+    let served = reconcile.kinds().clone();
+    let doomed = objects.iter().filter(|object| should_delete(object) && !object.is_deleting());
+    let kinds =
+        served.iter().filter(|kind| doomed.clone().any(|object| kind.name == object.kind()));
+    let kinds = Vec::from_iter(kinds);
+    if kinds.is_empty() {
         return Ok(objects);
     }
-    run.require_unless_gone(calls)?;
-    list_contents(run, namespace)
+    let options =
+        DeleteOptions { propagation: Some(DeletionPropagation::Background), ..Default::default() };
+    send_for_each(reconcile, kinds, &|kind| {
+        let request =
+            Request::delete_collection(&kind.name, Some(namespace.name()), options.clone());
+        ApiCall::from(request).because("its namespace is being deleted")
+    })?;
+    list_contents(reconcile, namespace)
+}
+
+/// Sends a request for each kind in one round, and returns the replies of the kinds that still
+/// exist. Upstream starts all over after a failure. Here only the requests that failed are sent
+/// again, or a round of thirty would almost never succeed under `sim fail`.
+fn send_for_each<'a, 'k>(
+    reconcile: &mut Reconcile<'a>,
+    mut kinds: Vec<&'k Kind>,
+    call: &dyn Fn(&Kind) -> ApiCall,
+) -> Result<Vec<(&'k Kind, &'a Object)>, Halt> {
+    let mut answered = Vec::new();
+    let mut attempts = 0;
+    while !kinds.is_empty() {
+        attempts += 1;
+        let replies = reconcile.send_all(kinds.iter().map(|kind| call(kind)))?;
+        for (kind, reply) in std::mem::take(&mut kinds).into_iter().zip(replies) {
+            match reply {
+                Ok(list) => answered.push((kind, list)),
+                Err(error) if error.is_not_found() => {}
+                Err(_) if attempts < MAX_ATTEMPTS => kinds.push(kind),
+                Err(error) => return Err(error.clone().into()),
+            }
+        }
+    }
+    Ok(answered)
 }
 
 fn update_conditions(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     namespace: &Namespace,
     remaining: &[Object],
 ) -> Result<(), Halt> {
@@ -181,7 +216,7 @@ fn update_conditions(
     let mut finalizers = map! {};
     let count = |counts: &mut Value, name: &str| counts.set(name, counts[name].int() + 1);
     for object in remaining {
-        if let Some(kind) = run.kinds().get(object.kind()) {
+        if let Some(kind) = reconcile.kinds().get(object.kind()) {
             count(&mut kinds, &format!("{}.{}", kind.plural, kind.group));
         }
         object.finalizers().iter().for_each(|name| count(&mut finalizers, name.str()));
@@ -208,7 +243,7 @@ fn update_conditions(
         conditions::stamped(
             condition,
             namespace.status().condition(healthy.condition_type),
-            run.now(),
+            reconcile.now(),
         )
     };
     let mut status = namespace.status().clone();
@@ -222,5 +257,6 @@ fn update_conditions(
     if status == *namespace.status() {
         return Ok(());
     }
-    run.require_unless_gone([Request::update_status(namespace.with_status(status).into()).into()])
+    reconcile
+        .require_unless_gone([Request::update_status(namespace.with_status(status).into()).into()])
 }

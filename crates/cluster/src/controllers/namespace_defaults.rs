@@ -4,11 +4,11 @@
 //! Models pkg/controller/serviceaccount and pkg/controller/certificates/rootcacertpublisher.
 
 use setpoint_api::kinds::{CONFIG_MAP, NAMESPACE, SERVICE_ACCOUNT};
+use setpoint_api::store::Change;
 use setpoint_api::typed::{ConfigMap, ConfigMapManifest, ObjectMeta, PartialObjectMetadata};
 use setpoint_api::{Key, Request, StatusReason, Value, build, map, token};
 
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::Change;
 use crate::words::named;
 
 const DESCRIPTION: &str = "Contains a CA bundle that can be used to verify the kube-apiserver when \
@@ -66,16 +66,16 @@ impl Controller for NamespaceDefault {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        if run.cache().get(key).is_none_or(|namespace| namespace.is_deleting()) {
-            run.observe("The namespace is gone, or going");
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        if reconcile.cache().get(key).is_none_or(|namespace| namespace.is_deleting()) {
+            reconcile.observe("The namespace is gone, or going");
             return Ok(());
         }
         let wanted = self.manifest(&key.name);
         let wanted_key = Key::of(&wanted);
-        let existing = run.cache().get(&wanted_key);
-        run.observe(format_args!("Every namespace needs the {}", named(&wanted_key)));
-        run.compare_counts(1, existing.is_some().into());
+        let existing = reconcile.cache().get(&wanted_key);
+        reconcile.observe(format_args!("Every namespace needs the {}", named(&wanted_key)));
+        reconcile.compare_counts(1, existing.is_some().into());
         // A ServiceAccount has no data, so any that exists is right.
         let data = ConfigMapManifest::of(&wanted).data();
         let request = match existing.map(ConfigMap::of) {
@@ -87,7 +87,7 @@ impl Controller for NamespaceDefault {
                 Request::update(restored.into())
             }
         };
-        match run.send(request)? {
+        match reconcile.send(request)? {
             Err(error) if error.is_namespace_terminating() => Ok(()),
             Err(error) if error.reason != StatusReason::AlreadyExists => Err(error.clone().into()),
             _ => Ok(()),

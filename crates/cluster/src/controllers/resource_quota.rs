@@ -8,13 +8,13 @@ use std::time::Duration;
 
 use setpoint_api::kinds::{Kinds, POD, RESOURCE_QUOTA};
 use setpoint_api::quantity::Quantity;
+use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::{ResourceQuota, ResourceQuotaStatus};
 use setpoint_api::{Key, Object, Request, Time, Value, build, quota};
 
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile, WatchScope,
 };
-use crate::store::{Change, Store};
 use crate::ticks::first_tick_after;
 
 const RESYNC_PERIOD: Duration = Duration::from_secs(5 * 60);
@@ -61,32 +61,32 @@ impl Controller for ResourceQuotaController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let cache = run.cache();
-        let now = run.now();
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let cache = reconcile.cache();
+        let now = reconcile.now();
         let Some(object) = cache.get(key) else {
-            run.observe("The quota is gone");
+            reconcile.observe("The quota is gone");
             return Ok(());
         };
-        let is_uncounted = |name: &&str| quota::kind_using(name, run.kinds()).is_none();
+        let is_uncounted = |name: &&str| quota::kind_using(name, reconcile.kinds()).is_none();
         if let Some(name) = ResourceQuota::of(object).spec().hard().names().find(is_uncounted) {
-            run.observe(format_args!("Nothing is counted as `{name}`, so it limits nothing"));
+            reconcile.observe(format_args!("Nothing is counted as `{name}`, so it limits nothing"));
         }
         let charge_ends =
             cache.in_namespace(POD, &key.namespace).filter_map(|pod| quota::charged_until(pod));
         if let Some(end) = charge_ends.filter(|end| *end >= now).min() {
-            run.requeue_after(next_resync_at(end) - now);
+            reconcile.requeue_after(next_resync_at(end) - now);
         }
 
-        let counted = counted_quota(object, cache, run.kinds(), now);
+        let counted = counted_quota(object, cache, reconcile.kinds(), now);
         quota::format_usage(&counted)
-            .for_each(|tally| run.observe(format_args!("It counts `{tally}`")));
+            .for_each(|tally| reconcile.observe(format_args!("It counts `{tally}`")));
         if counted == **object {
-            run.compare("The status already says so");
+            reconcile.compare("The status already says so");
             return Ok(());
         }
-        run.compare("The status says otherwise");
-        run.require_unless_gone([ApiCall::from(Request::update_status(counted))])
+        reconcile.compare("The status says otherwise");
+        reconcile.require_unless_gone([ApiCall::from(Request::update_status(counted))])
     }
 }
 

@@ -6,11 +6,11 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::JOB;
+use setpoint_api::store::Change;
 use setpoint_api::typed::Job;
 use setpoint_api::{DeleteOptions, DeletionPropagation, Key, Object, Request, Time, job};
 
 use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::Change;
 use crate::words::format_exact_duration;
 
 #[derive(Clone)]
@@ -27,34 +27,36 @@ impl Controller for TtlAfterFinishedController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        if !run.cache().get(key).is_some_and(|job| process_ttl(run, job)) {
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        if !reconcile.cache().get(key).is_some_and(|job| process_ttl(reconcile, job)) {
             return Ok(());
         }
         // The cache may have missed a longer TTL, and a deletion cannot be undone.
-        let Some(job) = run.get_unless_gone(key)?.filter(|job| process_ttl(run, job)) else {
+        let Some(job) = reconcile.get_unless_gone(key)?.filter(|job| process_ttl(reconcile, job))
+        else {
             return Ok(());
         };
-        run.compare("The Job has been finished for as long as `ttlSecondsAfterFinished` keeps it");
+        reconcile
+            .compare("The Job has been finished for as long as `ttlSecondsAfterFinished` keeps it");
         let options = DeleteOptions {
             propagation: Some(DeletionPropagation::Foreground),
             uid: Some(job.uid().clone()),
             ..DeleteOptions::default()
         };
-        run.require_unless_gone([ApiCall::from(Request::delete(key.clone(), options))
+        reconcile.require_unless_gone([ApiCall::from(Request::delete(key.clone(), options))
             .because("its time to live is over")])
     }
 }
 
 /// Returns whether the Job's TTL is over. If time remains, requeues the Job for when it runs out.
-fn process_ttl(run: &mut Reconcile, job: &Object) -> bool {
-    let Some(remaining) = expires_at(job).map(|at| at - run.now()) else { return false };
+fn process_ttl(reconcile: &mut Reconcile, job: &Object) -> bool {
+    let Some(remaining) = expires_at(job).map(|at| at - reconcile.now()) else { return false };
     if !remaining.is_zero() {
-        run.postpone(format_args!(
+        reconcile.postpone(format_args!(
             "Wait: the finished Job is kept for another {}",
             format_exact_duration(remaining)
         ));
-        run.requeue_after(remaining);
+        reconcile.requeue_after(remaining);
     }
     remaining.is_zero()
 }

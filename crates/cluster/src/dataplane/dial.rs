@@ -2,6 +2,7 @@
 //! ended.
 
 use setpoint_api::kinds::NODE;
+use setpoint_api::store::Store;
 use setpoint_api::{Key, Text};
 
 use super::dns::{self, DnsError, DnsRecord};
@@ -9,7 +10,6 @@ use super::route::{Connection, Delivery, LOOPBACK, Loss, Payload, PodConnection,
 use super::{DataPlane, PortRules, Source};
 use crate::network::{DialError, DialOutcome, DialTarget, HttpResponse, RequestFailure, slices_of};
 use crate::rng::KeyedRng;
-use crate::store::Store;
 
 pub struct Caller<'a> {
     pub source: Source<'a>,

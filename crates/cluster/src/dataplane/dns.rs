@@ -1,10 +1,10 @@
 //! The cluster's DNS, which answers from the objects in the API server.
 
 use setpoint_api::kinds::{NAMESPACE, NODE, POD, SERVICE};
+use setpoint_api::store::Store;
 use setpoint_api::{Key, Object, Text, Value};
 
 use crate::network::{cluster_ip, slices_of};
-use crate::store::Store;
 
 /// Top-level domains that distinguish an internet name from a mistyped cluster name.
 const PUBLIC_DOMAINS: [&str; 17] = [

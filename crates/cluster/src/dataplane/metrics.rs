@@ -5,9 +5,9 @@
 
 use setpoint_api::autoscaler::POD_METRICS;
 use setpoint_api::{Object, Time, map, pod};
+use setpoint_apiserver::MetricsProvider;
 
 use super::DataPlane;
-use crate::apiserver::MetricsProvider;
 
 impl MetricsProvider for DataPlane {
     fn pod_metrics(&self, pods: &[Object], now: Time) -> Vec<Object> {

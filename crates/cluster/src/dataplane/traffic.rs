@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use std::ops::{Add, Range};
 
 use setpoint_api::kinds::NODE;
+use setpoint_api::store::Store;
 use setpoint_api::{Key, OrdMap, Status, Time};
 
 use super::route::{Connection, Delivery, Loss, Payload, PodConnection, Route, Target};
@@ -158,17 +159,15 @@ impl Traffic {
         service: &Key,
         per_second: u32,
         cause: &EntryRef,
+        store: &Store,
         world: &World,
     ) -> Result<(), String> {
         if per_second == 0 && self.flows.remove(service) {
             return Ok(());
         }
         let name = &service.name;
-        let stored = world
-            .server
-            .store()
-            .get(service)
-            .ok_or_else(|| Status::not_found("services", name).message)?;
+        let stored =
+            store.get(service).ok_or_else(|| Status::not_found("services", name).message)?;
         if per_second > MAX_PER_SECOND {
             return Err(format!(
                 "{per_second} requests a second are more than Setpoint simulates; its limit is {MAX_PER_SECOND}"

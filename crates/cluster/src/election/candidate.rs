@@ -10,7 +10,7 @@ use super::{
     Connectivity, LEASE_DURATION, LeadershipChange, RENEW_DEADLINE, RETRY_PERIOD, klog,
     last_renewal,
 };
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::heartbeats::micro_time;
 use crate::journal::{Actor, EntryKind, EntryRef};
 use crate::words::{format_exact_duration, named};

@@ -146,7 +146,7 @@ impl LeaderElection {
         if let Some(write) = latest.filter(|entry| entry.at == world.now && !is_own(entry)) {
             self.last_disruption = Some(write.clone());
         }
-        if !self.is_lease_untouched(world) {
+        if !world.heartbeats.is_renewed_by_leader(&self.lease) {
             self.leave_steady_state(world);
         }
     }
@@ -179,13 +179,6 @@ impl LeaderElection {
         }
     }
 
-    /// Whether the Lease has had only routine renewals since the steady state began. This is the
-    /// simulator's question and no candidate's, and a request would store a renewal.
-    fn is_lease_untouched(&self, world: &World) -> bool {
-        let stored = world.server.store().get(&self.lease);
-        stored.is_some_and(|lease| world.heartbeats.is_renewed_by_leader(lease))
-    }
-
     fn next_attempt(&self) -> Option<(Time, usize)> {
         let is_routine = |candidate: &Candidate| {
             self.steady_state.is_some() && candidate.connectivity == Connectivity::Up
@@ -211,7 +204,7 @@ impl LeaderElection {
         else {
             return;
         };
-        let is_untouched = self.is_lease_untouched(world);
+        let is_untouched = world.heartbeats.is_renewed_by_leader(&self.lease);
         world.heartbeats.stop_leader(&self.lease);
         let record = self.candidates[leader].observed_record().clone();
         for candidate in self

@@ -4,11 +4,11 @@ use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
+use setpoint_api::store::Change;
 use setpoint_api::{Key, Text, Time, Value};
 
 use super::{Reasoning, ReconcileRecord};
 use crate::config::ControllerConfig;
-use crate::store::Change;
 
 /// A crash loop, or two controllers undoing each other, would grow a chain for ever. Beyond this
 /// length, its middle is dropped.

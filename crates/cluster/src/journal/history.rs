@@ -2,10 +2,10 @@
 
 use std::rc::Rc;
 
+use setpoint_api::store::Change;
 use setpoint_api::{Key, OrdMap, Series, Status, Text, Time};
 
 use super::{EntryKind, EntryRef, ReconcileDetail};
-use crate::store::Change;
 
 const MAX_ENTRIES: usize = 16;
 /// The first entries show how the object began, so not even a crash loop pushes them out.

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
+use setpoint_api::store::Change;
 use setpoint_api::{Key, Reply, Status, StatusReason, Text, Time};
 
 use super::{Actor, EntryRef};
 use crate::faults::Fault;
-use crate::store::Change;
 use crate::words::{counted, named};
 
 /// Why a key was put in a work queue. The reconcile is never told: this is for the learner.
@@ -149,11 +149,13 @@ impl ReconcileRecord {
         if unlisted > 0 {
             woken_by.push(format!("and {}, merged in the queue", counted(unlisted, "more event")));
         }
-        // A conflict that the next request resolved is routine, and would only distract.
+        // A conflict that the next request resolved is routine, and would only distract. So would
+        // the dozens of lists that show what a namespace holds.
         let is_last = |index: usize| index + 1 == self.requests.len();
         let requests = self.requests.iter().enumerate();
         let shown = requests.filter(|(index, request)| {
-            !request.is_bookkeeping || request.error.is_none() || is_last(*index)
+            request.verb != RequestRecord::LIST
+                && (!request.is_bookkeeping || request.error.is_none() || is_last(*index))
         });
         let mut actions: Vec<String> = self
             .decision
@@ -195,11 +197,15 @@ impl RequestRecord {
     // The verbs that explanations tell apart.
     pub const CREATE: &str = "Create";
     pub const DELETE: &str = "Delete";
+    pub const DELETE_COLLECTION: &str = "Delete every";
+    pub const LIST: &str = "List every";
     pub const ADOPT: &str = "Adopt";
     pub const RELEASE: &str = "Release";
 
     pub(crate) fn record_reply(&mut self, reply: &Reply) {
         match reply {
+            // A list has no name.
+            Ok(object) if object.name().is_empty() => {}
             Ok(object) => self.target = object.key().clone(),
             Err(error) => self.error = Some(Rc::new(error.clone())),
         }
@@ -215,6 +221,9 @@ impl RequestRecord {
 
     pub fn describe(&self) -> String {
         let target = match self.target.name.as_str() {
+            "" if [Self::LIST, Self::DELETE_COLLECTION].contains(&self.verb) => {
+                self.target.kind.to_string()
+            }
             "" => format!("a new {}", self.target.kind),
             _ => named(&self.target),
         };

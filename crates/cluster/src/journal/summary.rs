@@ -5,10 +5,10 @@ use setpoint_api::kinds::{
     RESOURCE_QUOTA, SECRET,
 };
 use setpoint_api::selector::Selector;
+use setpoint_api::store::Change;
 use setpoint_api::{Object, Value, pod, quota, storage};
 
 use super::{Actor, EntryKind, EntryRef};
-use crate::store::Change;
 use crate::words::{counted, named};
 
 impl EntryRef {

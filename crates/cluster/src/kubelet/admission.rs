@@ -4,7 +4,7 @@ use setpoint_api::kinds::NODE;
 use setpoint_api::{Key, Object};
 
 use super::PodWorkers;
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::node::{Sandbox, SandboxResources};
 use crate::resources::Resources;
 use crate::runtime::HandlerContext;

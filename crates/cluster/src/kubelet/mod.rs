@@ -10,6 +10,7 @@ mod pod_workers;
 use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
+use setpoint_api::store::Change;
 use setpoint_api::typed::{Node, ObjectMeta, Pod, PodManifest, PodStatus};
 use setpoint_api::{DeleteOptions, Key, Object, Patch, Request, Text, Time, build};
 
@@ -19,7 +20,6 @@ use crate::runtime::{
     ApiCall, Component, ControllerConfig, Halt, HandlerContext, Process, Reconcile, RetryPolicy,
     WatchScope,
 };
-use crate::store::Change;
 use crate::ticks::first_tick_after;
 pub use pod_workers::PodWorkers;
 
@@ -88,37 +88,37 @@ impl Component<DataPlane> for Kubelet {
     fn reconcile(
         &self,
         key: &Key,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         data_plane: &mut DataPlane,
     ) -> Result<(), Halt> {
         if key.kind == NODE {
-            return self.report_node(key, run);
+            return self.report_node(key, reconcile);
         }
-        let now = run.now();
-        let pod = run.cache().get(key).map(Pod::of);
+        let now = reconcile.now();
+        let pod = reconcile.cache().get(key).map(Pod::of);
         let report = pod.map(|pod| {
-            run.once(|| {
+            reconcile.once(|| {
                 let sandbox =
                     data_plane.nodes.get(&self.machine.number)?.sandboxes.get(pod.uid())?;
                 Some(PodReport::of(sandbox, pod, now))
             })
         });
         let (Some(pod), Some(Some(report))) = (pod, report.as_deref()) else {
-            run.observe("The pod is gone");
+            reconcile.observe("The pod is gone");
             return Ok(());
         };
-        run.observe(format_args!(
+        reconcile.observe(format_args!(
             "Containers running: {} of {}",
             report.running, report.containers
         ));
         let status = &report.status;
         if status == pod.status() {
-            run.compare("The pod's status already says so");
+            reconcile.compare("The pod's status already says so");
         } else {
-            run.compare("The pod's status is out of date");
+            reconcile.compare("The pod's status is out of date");
             let patch =
                 build!(PodManifest { metadata: build!(ObjectMeta { uid: pod.uid() }), status });
-            run.require_unless_gone([Request::patch_status(
+            reconcile.require_unless_gone([Request::patch_status(
                 key.clone(),
                 Patch::Merge(patch.into()),
             )
@@ -132,7 +132,7 @@ impl Component<DataPlane> for Kubelet {
                 ..DeleteOptions::default()
             };
             let removal = ApiCall::new("Remove", Request::delete(key.clone(), options));
-            run.require_unless_gone([removal.because("its containers have stopped")])?;
+            reconcile.require_unless_gone([removal.because("its containers have stopped")])?;
         }
         Ok(())
     }
@@ -141,15 +141,15 @@ impl Component<DataPlane> for Kubelet {
 impl Kubelet {
     /// Reports the Node as ready again. This is needed when, for example, the node controller
     /// marked it just as its heartbeats resumed.
-    fn report_node(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(node) = run.cache().get(key).filter(|node| is_node_not_ready(node)) else {
-            run.observe("Its node's status needs no correction");
+    fn report_node(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let Some(node) = reconcile.cache().get(key).filter(|node| is_node_not_ready(node)) else {
+            reconcile.observe("Its node's status needs no correction");
             return Ok(());
         };
-        run.observe("Its node is marked as not ready, though it runs");
-        let status = self.machine.status(Some(node), run.now());
+        reconcile.observe("Its node is marked as not ready, though it runs");
+        let status = self.machine.status(Some(node), reconcile.now());
         let report = Request::update_status(Node::of(node).with_status(status).into());
-        run.require_unless_gone([ApiCall::new("Report as ready", report)])
+        reconcile.require_unless_gone([ApiCall::new("Report as ready", report)])
     }
 }
 

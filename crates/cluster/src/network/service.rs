@@ -2,10 +2,10 @@
 
 use setpoint_api::kinds::ENDPOINT_SLICE;
 use setpoint_api::selector::Selector;
+use setpoint_api::store::Store;
 use setpoint_api::{Object, map};
 
 use crate::controllers::SERVICE_NAME_LABEL;
-use crate::store::Store;
 
 /// The Service's cluster IP. Headless and ExternalName Services have none.
 pub fn cluster_ip(service: &Object) -> Option<&str> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use setpoint_api::store::Store;
 use setpoint_api::typed::{Container, RestartPolicy};
 use setpoint_api::{Text, Time, Value};
 
@@ -16,7 +17,6 @@ use super::resources::SandboxResources;
 use super::shell::{ContainerConfig, launch};
 use super::streaming::ExecSession;
 use crate::backoff::Backoff;
-use crate::store::Store;
 
 const START_TIME: Duration = Duration::from_millis(600);
 /// The kubelet's PLEG (pod lifecycle event generator) relists containers this often, so an exit is

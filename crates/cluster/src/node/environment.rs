@@ -2,6 +2,7 @@
 
 use setpoint_api::kinds::{CONFIG_MAP, SECRET, SERVICE};
 use setpoint_api::quantity::Quantity;
+use setpoint_api::store::Store;
 use setpoint_api::typed::{
     ConfigMap, Container, ObjectFieldSelector, Pod, ResourceFieldSelector, Secret, Service,
     VolumeMount,
@@ -10,7 +11,6 @@ use setpoint_api::{Key, Object, Value, base64};
 
 use super::resources::{SandboxResources, container_specs};
 use crate::network::cluster_ip;
-use crate::store::Store;
 
 pub type KeyValues = Vec<(String, String)>;
 

@@ -11,7 +11,7 @@ use super::container_run::OOM_KILLED;
 use super::messages::{DEADLINE_EXCEEDED_MESSAGE, full_name, invalid_image, pull_error};
 use super::probe::{Probe, ProbeFailure};
 use super::volumes::MountFailure;
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::runtime::HandlerContext;
 use crate::words::counted;
 

@@ -3,6 +3,7 @@
 
 use std::time::Duration;
 
+use setpoint_api::store::Store;
 use setpoint_api::typed::{Pod, PodPhase};
 use setpoint_api::{Object, Text, Time, pod};
 
@@ -16,7 +17,6 @@ use super::seconds;
 use super::setup::SandboxSetup;
 use crate::network::{HttpResponse, RequestFailure};
 use crate::resources::Resources;
-use crate::store::Store;
 
 const SYNC_PERIOD: Duration = Duration::from_secs(60);
 /// Processes can wake each other through files for ever, so they get at most this many rounds at

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use setpoint_api::Time;
+use setpoint_api::store::Store;
 
 use super::lifecycle_event::PodLifecycleEvent;
 use super::resources::SandboxResources;
 use super::storage::AttachedVolume;
 use super::volumes;
 use crate::backoff::Backoff;
-use crate::store::Store;
 
 const NETWORK_TIME_MS: u64 = 300;
 const NETWORK_JITTER_MS: u64 = 300;

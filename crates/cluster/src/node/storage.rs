@@ -5,12 +5,12 @@
 use std::rc::Rc;
 
 use setpoint_api::kinds::PERSISTENT_VOLUME_CLAIM;
+use setpoint_api::store::Store;
 use setpoint_api::typed::Pod;
 use setpoint_api::{OrdMap, Text, storage};
 
 use super::file_system::{PodFileSystem, VolumeContents};
 use crate::journal::EntryRef;
-use crate::store::Store;
 
 #[derive(Clone, Default)]
 pub struct VolumeStorage {

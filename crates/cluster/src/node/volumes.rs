@@ -4,6 +4,7 @@
 use std::fmt;
 
 use setpoint_api::kinds::{CONFIG_MAP, PERSISTENT_VOLUME_CLAIM, SECRET};
+use setpoint_api::store::Store;
 use setpoint_api::typed::{
     Container, DownwardAPIVolumeFile, KeyToPath, List, Pod, Volume, VolumeProjection,
 };
@@ -12,7 +13,6 @@ use setpoint_api::{Key, Object, Text, token};
 use super::environment::{DataSource, DataUse, KeyValues, downward_api_value, read_data};
 use super::file_system::CAPACITY;
 use super::resources::{SandboxResources, container_specs};
-use crate::store::Store;
 
 /// Every pod mounts this ConfigMap, so it is assumed to exist. No pod waits for it, even while the
 /// controller manager is stopped.

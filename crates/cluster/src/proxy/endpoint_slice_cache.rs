@@ -6,11 +6,11 @@
 use std::rc::Rc;
 
 use setpoint_api::kinds::SERVICE;
+use setpoint_api::store::Change;
 use setpoint_api::{Key, Object, OrdMap, Text, Value};
 
 use crate::controllers::{SERVICE_NAME_LABEL, endpoints_changed};
 use crate::dataplane::Backend;
-use crate::store::Change;
 
 /// The state of an endpoint that can take traffic.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,12 +8,12 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::{ENDPOINT_SLICE, SERVICE};
+use setpoint_api::store::Change;
 use setpoint_api::{Key, Object, Text, Time, Value};
 
 use crate::dataplane::{Backend, DataPlane, PortRules, ServiceRules};
 use crate::network::cluster_ip;
 use crate::runtime::{Component, ControllerConfig, Halt, HandlerContext, Process, Reconcile};
-use crate::store::Change;
 use crate::words::counted;
 use endpoint_slice_cache::{EndpointReadiness, EndpointSliceCache, service_of};
 
@@ -52,32 +52,34 @@ impl Component<DataPlane> for Proxy {
     fn reconcile(
         &self,
         key: &Key,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         data_plane: &mut DataPlane,
     ) -> Result<(), Halt> {
-        let service = run.cache().get(key).filter(|service| cluster_ip(service).is_some());
-        let wanted = service.map(|service| rules_for(run, service, &self.endpoints));
+        let service = reconcile.cache().get(key).filter(|service| cluster_ip(service).is_some());
+        let wanted = service.map(|service| rules_for(reconcile, service, &self.endpoints));
         if service.is_none() {
-            run.observe("The Service is gone, or has no cluster IP");
+            reconcile.observe("The Service is gone, or has no cluster IP");
         }
         let present = data_plane.rules.get(key);
         if wanted.as_ref() == present {
-            run.compare("The rules already say so");
+            reconcile.compare("The rules already say so");
             return Ok(());
         }
 
-        run.compare("The rules say otherwise");
-        run.decide("Rewrite the rules");
+        reconcile.compare("The rules say otherwise");
+        reconcile.decide("Rewrite the rules");
         let backends = wanted.as_ref().map(ServiceRules::first_backends);
         match backends {
             Some(_) if backends == present.map(ServiceRules::first_backends) => {}
-            None => run.record_note(key, format_args!("dropped its rules for `{}`", key.name)),
+            None => {
+                reconcile.record_note(key, format_args!("dropped its rules for `{}`", key.name))
+            }
             // A new Service with no endpoints yet is not worth a journal entry.
             Some([]) if present.is_none() => {}
             Some([]) => {
-                run.record_note(key, format_args!("now refuses requests for `{}`", key.name))
+                reconcile.record_note(key, format_args!("now refuses requests for `{}`", key.name))
             }
-            Some(all) => run.record_note(
+            Some(all) => reconcile.record_note(
                 key,
                 format_args!(
                     "now sends requests for `{}` to {}",
@@ -90,8 +92,8 @@ impl Component<DataPlane> for Proxy {
             Some(rules) => data_plane.rules.insert(key.clone(), rules),
             None => _ = data_plane.rules.remove(key),
         }
-        let next_sync = run.now() + MIN_SYNC_PERIOD;
-        run.update_state(|proxy: &mut Self| proxy.next_sync = next_sync);
+        let next_sync = reconcile.now() + MIN_SYNC_PERIOD;
+        reconcile.update_state(|proxy: &mut Self| proxy.next_sync = next_sync);
         Ok(())
     }
 
@@ -105,7 +107,7 @@ impl Component<DataPlane> for Proxy {
 }
 
 fn rules_for(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     service: &Object,
     endpoints: &EndpointSliceCache,
 ) -> ServiceRules {
@@ -118,14 +120,14 @@ fn rules_for(
     let addresses = external.chain([&spec["clusterIP"]]).map(Value::text).collect();
     let port_rules = |port: &Value| PortRules {
         spec: port.clone(),
-        backends: choose_backends(run, service.key(), port["name"].text(), endpoints),
+        backends: choose_backends(reconcile, service.key(), port["name"].text(), endpoints),
     };
     ServiceRules { addresses, ports: spec["ports"].items().iter().map(port_rules).collect() }
 }
 
 /// Returns the ready endpoints or, if there are none, the terminating ones that are still serving.
 fn choose_backends(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     service: &Key,
     port_name: Text,
     endpoints: &EndpointSliceCache,
@@ -133,7 +135,8 @@ fn choose_backends(
     let ready = endpoints.backends(service, port_name.clone(), EndpointReadiness::Ready);
     let port =
         if port_name.is_empty() { String::new() } else { format!(" for port `{port_name}`") };
-    run.observe(format_args!("The slices list {}{port}", counted(ready.len(), "ready endpoint")));
+    reconcile
+        .observe(format_args!("The slices list {}{port}", counted(ready.len(), "ready endpoint")));
     if ready.is_empty() {
         endpoints.backends(service, port_name, EndpointReadiness::Draining)
     } else {

@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use setpoint_api::{Reply, Status, StatusReason, Time};
+use setpoint_apiserver::MetricsProvider;
 
 use super::faults::Faults;
 use super::rate_limiter::RateLimiter;
 use super::{ApiCall, ControllerConfig};
-use crate::apiserver::MetricsProvider;
 use crate::faults::Fault;
 use crate::journal::{Actor, EntryRef, RequestRecord};
 use crate::world::World;

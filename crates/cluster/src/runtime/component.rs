@@ -4,10 +4,10 @@ use std::any::Any;
 use std::rc::Rc;
 
 use dyn_clone::DynClone;
+use setpoint_api::store::{Change, Store};
 use setpoint_api::{Key, Object, Text};
 
 use super::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile, Signal};
-use crate::store::{Change, Store};
 
 /// A [`Controller`] whose methods are also given the data plane, `D`.
 ///
@@ -35,7 +35,12 @@ pub trait Component<D>: Any + DynClone {
 
     /// The data plane is not part of the snapshot. So a reconcile that sends requests, and is
     /// therefore replayed, must use it only inside [`Reconcile::once`].
-    fn reconcile(&self, key: &Key, run: &mut Reconcile, data_plane: &mut D) -> Result<(), Halt>;
+    fn reconcile(
+        &self,
+        key: &Key,
+        reconcile: &mut Reconcile,
+        data_plane: &mut D,
+    ) -> Result<(), Halt>;
 
     /// Called after every step of the loop.
     fn after_step(&self, _data_plane: &mut D) {}
@@ -68,8 +73,13 @@ impl<C: Controller, D> Component<D> for C {
         Controller::on_signal(self, signal, handler);
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile, _data_plane: &mut D) -> Result<(), Halt> {
-        Controller::reconcile(self, key, run)
+    fn reconcile(
+        &self,
+        key: &Key,
+        reconcile: &mut Reconcile,
+        _data_plane: &mut D,
+    ) -> Result<(), Halt> {
+        Controller::reconcile(self, key, reconcile)
     }
 
     fn on_stop(&mut self) {

@@ -6,23 +6,24 @@
 use std::rc::Rc;
 use std::time::Duration;
 
+use setpoint_api::store::{Change, Store};
 use setpoint_api::{Key, OrdMap, Text, Time};
+use setpoint_apiserver::MetricsProvider;
 
 use super::client::ControllerClient;
 use super::expectations::Expectations;
 use super::faults::Faults;
 use super::informer::Informer;
+use super::reflector::Reflector;
 use super::timer_queue::TimerQueue;
 use super::work_queue::WorkQueue;
 use super::worker::Worker;
 use super::{Component, ControllerConfig, HandlerContext, Process, ScriptLog, Signal, WatchScope};
-use crate::apiserver::MetricsProvider;
 use crate::earliest::EarliestStep;
 use crate::faults::Fault;
 use crate::journal::{
     Actor, EntryKind, EntryRef, Journal, ReconcileOutcome, ReconcileRecord, Trigger,
 };
-use crate::store::{Change, Store};
 use crate::world::{WatchEvent, World};
 
 /// How long a crashed controller takes to start again.
@@ -42,6 +43,7 @@ pub struct ControlLoop<D> {
     pub is_standing_by: bool,
     /// When a crashed loop starts again, and the journal entry of its crash.
     restart: Option<(Time, EntryRef)>,
+    reflector: Reflector,
     informer: Informer,
     cache: Store,
     context: ControllerContext,
@@ -123,6 +125,7 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
             switched_off_by: None,
             is_standing_by: false,
             restart: None,
+            reflector: Reflector::default(),
             informer: Informer::default(),
             cache: Store::default(),
             context,
@@ -208,16 +211,36 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
         }
         self.is_running = true;
         self.restart = None;
-        let config = self.context.config.clone();
-        let stored = world.server.store().clone();
-        for kind in stored.kinds().filter(|kind| config.watch.covers_kind(kind)) {
-            *self.cache.table_mut(kind) = stored.table(kind).cloned().unwrap_or_default();
+        self.reflector = Reflector::default();
+        self.cache = Store::default();
+        self.list_and_watch(cause, world, data_plane);
+        if self.reflector.has_synced() {
+            self.on_synced(cause, world, data_plane);
         }
-        for object in config.watch.objects_in(&stored) {
+    }
+
+    /// Brings the watches up to date with discovery, and asks again for any that was refused.
+    pub fn rediscover(&mut self, cause: &EntryRef, world: &mut World, data_plane: &mut D) {
+        if self.is_running {
+            let had_synced = self.reflector.has_synced();
+            self.list_and_watch(cause, world, data_plane);
+            if !had_synced && self.reflector.has_synced() {
+                self.on_synced(cause, world, data_plane);
+            }
+        }
+    }
+
+    fn list_and_watch(&mut self, cause: &EntryRef, world: &mut World, data_plane: &mut D) {
+        let actor = self.actor();
+        let scope = &self.context.config.watch;
+        for object in self.reflector.sync(scope, &actor, &mut self.cache, world) {
             let (component, mut handler) =
                 self.component_and_handler(cause, Trigger::Listing, world);
-            component.on_change(&Change::Added(object.clone()), &mut handler, data_plane);
+            component.on_change(&Change::Added(object), &mut handler, data_plane);
         }
+    }
+
+    fn on_synced(&mut self, cause: &EntryRef, world: &mut World, data_plane: &mut D) {
         let (component, mut handler) = self.component_and_handler(cause, Trigger::Listing, world);
         component.on_synced(&mut handler, data_plane);
     }
@@ -227,6 +250,7 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
         dyn_clone::rc_make_mut(&mut self.component).on_stop();
         self.is_running = false;
         self.restart = None;
+        self.reflector = Reflector::default();
         self.informer = Informer::default();
         self.cache = Store::default();
         self.workers = Vec::new();
@@ -268,10 +292,11 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
         self.restart = Some((world.now + RESTART_TIME, crash));
     }
 
-    /// Passes a watch event to the informer. Returns whether it was queued for delivery.
+    /// Passes a write to the informer, if an open watch reports it. Returns whether it was queued
+    /// for delivery.
     pub fn offer_event(&mut self, event: &Rc<WatchEvent>) -> bool {
         let object = event.change.object();
-        if !self.is_running || !self.config().watch.covers(object) {
+        if !self.reflector.receives(event) || self.config().watch.ignores(object) {
             return false;
         }
         // Controllers watch every kind only to track owners or to count objects, and a Lease
@@ -397,6 +422,7 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
         if queue.has_work()
             && self.workers.len() < config.workers
             && self.is_running
+            && self.reflector.has_synced()
             && !(faults.has(Fault::Pause) || *is_cut_off || self.is_standing_by)
         {
             next.consider(Some(now), LoopStep::TakeKey);

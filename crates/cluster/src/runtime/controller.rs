@@ -1,9 +1,9 @@
 //! The trait that every controller implements.
 
+use setpoint_api::store::{Change, Store};
 use setpoint_api::{Key, Object};
 
 use super::{ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::{Change, Store};
 
 /// A controller's logic. Its fields are its in-memory state, and should be cheap to clone because
 /// each reconcile reads a snapshot of them.
@@ -33,7 +33,7 @@ pub trait Controller: Clone + 'static {
 
     /// Moves the cluster towards the desired state of `key`, using only the current state. It is
     /// run again from the top after each reply: see [`Halt`].
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt>;
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt>;
 
     /// Called when the process ends. Drop any in-memory state here.
     fn on_stop(&mut self) {}

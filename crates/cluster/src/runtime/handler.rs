@@ -2,17 +2,17 @@
 //! expectations.
 
 use setpoint_api::kinds::Kinds;
+use setpoint_api::store::Store;
 use setpoint_api::{Key, Text, Time};
 
 use super::ScriptLogLevel;
 use super::control_loop::ControllerContext;
 use super::expectations::Expectations;
 use super::work_queue::ReconcileReason;
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::heartbeats::Heartbeat;
 use crate::journal::{EntryKind, EntryRef, Trigger};
 use crate::rng::KeyedRng;
-use crate::store::Store;
 use crate::world::World;
 
 /// The context of an event handler. It can send no request, as only a reconcile waits for replies.
@@ -30,7 +30,7 @@ impl<'a> HandlerContext<'a> {
     }
 
     pub fn kinds(&self) -> &Kinds {
-        self.world.server.kinds()
+        self.world.kinds()
     }
 
     pub fn now(&self) -> Time {

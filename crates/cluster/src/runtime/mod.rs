@@ -21,6 +21,7 @@ mod informer;
 mod queue_metrics;
 mod rate_limiter;
 mod reconcile;
+mod reflector;
 #[cfg(debug_assertions)]
 mod replay_check;
 mod script_log;

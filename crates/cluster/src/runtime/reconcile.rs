@@ -15,6 +15,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::Kinds;
+use setpoint_api::store::Store;
 use setpoint_api::{Key, Object, Reply, Request, Status, Subresource, Text, Time, Verb};
 
 use super::component::ComponentState;
@@ -25,13 +26,12 @@ use super::replay_check::{Action, ReplayCheck};
 use super::work_queue::ReconcileReason;
 use super::worker::{ReconcileSnapshot, ReplyBatch};
 use super::{LineError, ScriptLogLevel};
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::faults::Fault;
 use crate::journal::{
     Comparison, EntryKind, EntryRef, ReconcileDetail, ReconcileRecord, RequestRecord, Trigger,
 };
 use crate::rng::KeyedRng;
-use crate::store::Store;
 use crate::world::World;
 
 /// Why a reconcile stopped before its end. Pass it on with `?`: a request that is waiting for its
@@ -100,18 +100,18 @@ impl From<Request> for ApiCall {
             (_, Some(Subresource::Binding)) => "Assign",
             (_, Some(Subresource::Eviction)) => "Evict",
             (_, Some(Subresource::Finalize)) => "Finalize",
-            (_, Some(Subresource::Contents)) => "List all that is in",
-            (Verb::Get | Verb::List | Verb::Watch, None) => "Fetch the latest",
+            (Verb::Get | Verb::Watch, None) => "Fetch the latest",
+            (Verb::List, None) => RequestRecord::LIST,
             (Verb::Create, None) => RequestRecord::CREATE,
             (Verb::Update | Verb::Patch, None) => "Update",
-            (Verb::Delete | Verb::DeleteCollection, None) => RequestRecord::DELETE,
+            (Verb::Delete, None) => RequestRecord::DELETE,
+            (Verb::DeleteCollection, None) => RequestRecord::DELETE_COLLECTION,
         };
         ApiCall::new(verb, request)
     }
 }
 
 /// The context of one pass of a reconcile: its cache, its API client and its journal record.
-/// Controllers call it `run`.
 pub struct Reconcile<'a> {
     pub(super) snapshot: &'a ReconcileSnapshot,
     /// The replies that this pass has yet to replay, in a batch for each round of requests.

@@ -46,13 +46,14 @@ mod tests {
     use std::rc::Rc;
 
     use setpoint_api::kinds::NAMESPACE;
+    use setpoint_api::store::Change;
     use setpoint_api::{Key, Request};
+    use setpoint_apiserver::AlwaysAllow;
 
     use crate::journal::{Actor, EntryKind};
     use crate::runtime::{
         ControlLoop, Controller, ControllerConfig, Halt, HandlerContext, Reconcile,
     };
-    use crate::store::Change;
     use crate::world::{NoMetrics, World};
 
     /// A reconcile that is told the number of its pass, which no pure one can know.
@@ -75,16 +76,16 @@ mod tests {
             handler.enqueue(&Key::new(NAMESPACE, "", "default"));
         }
 
-        fn reconcile(&self, _key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+        fn reconcile(&self, _key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
             self.passes.set(self.passes.get() + 1);
-            (self.body)(self.passes.get(), run)
+            (self.body)(self.passes.get(), reconcile)
         }
     }
 
     /// Runs one reconcile to its end, and returns the number of passes that it took.
-    fn reconcile(body: Body) -> u32 {
+    fn count_passes(body: Body) -> u32 {
         let passes = Rc::new(Cell::new(0));
-        let mut world = World::new(1);
+        let (mut world, _) = World::new(1, Rc::new(AlwaysAllow));
         let startup = world.record(&Actor::Installer, None, EntryKind::Startup);
         let controller = PassCounter { passes: passes.clone(), body };
         let mut control_loop = ControlLoop::new(Rc::new(controller));
@@ -102,11 +103,11 @@ mod tests {
 
     #[test]
     fn a_pure_reconcile_is_replayed_once_for_each_round_of_requests() {
-        let passes = reconcile(|pass, run| {
-            assert_eq!(*run.once(|| pass), 1);
-            run.send(get(1))?;
-            assert_eq!(*run.once(|| pass), 2);
-            run.send_all([get(2), get(3)]).map(drop)
+        let passes = count_passes(|pass, reconcile| {
+            assert_eq!(*reconcile.once(|| pass), 1);
+            reconcile.send(get(1))?;
+            assert_eq!(*reconcile.once(|| pass), 2);
+            reconcile.send_all([get(2), get(3)]).map(drop)
         });
         assert_eq!(passes, 3);
     }
@@ -114,30 +115,30 @@ mod tests {
     #[test]
     #[should_panic(expected = "differs from its record")]
     fn a_replay_may_not_send_another_request() {
-        reconcile(|pass, run| run.send(get(pass)).map(drop));
+        count_passes(|pass, reconcile| reconcile.send(get(pass)).map(drop));
     }
 
     #[test]
     #[should_panic(expected = "differs from its record")]
     fn a_replay_may_not_send_more_requests_together() {
-        reconcile(|pass, run| run.send_all((0..pass).map(get)).map(drop));
+        count_passes(|pass, reconcile| reconcile.send_all((0..pass).map(get)).map(drop));
     }
 
     #[test]
     #[should_panic(expected = "differs from its record")]
     fn a_replay_may_not_call_once_at_another_place() {
-        reconcile(|pass, run| {
+        count_passes(|pass, reconcile| {
             match pass {
-                1 => run.once(|| 1),
-                _ => run.once(|| 2),
+                1 => reconcile.once(|| 1),
+                _ => reconcile.once(|| 2),
             };
-            run.send(get(1)).map(drop)
+            reconcile.send(get(1)).map(drop)
         });
     }
 
     #[test]
     #[should_panic(expected = "ended early")]
     fn a_replay_may_not_leave_a_request_out() {
-        reconcile(|pass, run| run.send_all((pass == 1).then(|| get(1))).map(drop));
+        count_passes(|pass, reconcile| reconcile.send_all((pass == 1).then(|| get(1))).map(drop));
     }
 }

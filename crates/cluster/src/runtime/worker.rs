@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::Kinds;
+use setpoint_api::store::Store;
 use setpoint_api::{Key, Reply, Time};
 
 use super::control_loop::ControllerContext;
@@ -15,7 +16,6 @@ use super::work_queue::ReconcileReason;
 use super::{ApiCall, Component, Halt, Reconcile};
 use crate::faults::Fault;
 use crate::journal::{EntryKind, EntryRef, ReconcileOutcome, ReconcileRecord, Trigger};
-use crate::store::Store;
 use crate::world::World;
 
 /// The time from taking a key to sending the first request.
@@ -124,12 +124,12 @@ impl<D: 'static> Worker<D> {
                 .outstanding(&key, world.now)
                 .filter(|_| !context.faults.has(Fault::NoExpectations))
                 .cloned(),
-            kinds: world.server.kinds().clone(),
+            kinds: world.kinds().clone(),
             taken_at: world.now,
         };
         let (component_snapshot, snapshot) =
             &*self.snapshot.get_or_insert_with(|| (component.clone(), take_snapshot()));
-        let mut run = Reconcile {
+        let mut reconcile = Reconcile {
             snapshot,
             answered: &self.answered,
             once_results: &mut self.once_results,
@@ -144,7 +144,7 @@ impl<D: 'static> Worker<D> {
             replay_check: &mut self.replay_check,
         };
         self.runs_at = None;
-        let result = component_snapshot.reconcile(&key, &mut run, data_plane);
+        let result = component_snapshot.reconcile(&key, &mut reconcile, data_plane);
         #[cfg(debug_assertions)]
         self.replay_check.end_pass(&key);
         match result {

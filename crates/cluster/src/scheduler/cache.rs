@@ -3,12 +3,12 @@
 use std::ops::{Add, Sub};
 
 use setpoint_api::kinds::{NODE, POD};
+use setpoint_api::store::Store;
 use setpoint_api::typed::{Container, Pod};
 use setpoint_api::{Object, OrdMap, Text, pod};
 
 use super::topology::has_required_anti_affinity;
 use crate::resources::Resources;
-use crate::store::Store;
 
 /// For scoring, a pod that requests no CPU or memory counts as requesting this much.
 const DEFAULT_REQUESTS: Resources = Resources { pods: 1, cpu_millis: 100, memory_bytes: 200 << 20 };

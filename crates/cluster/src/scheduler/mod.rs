@@ -15,17 +15,17 @@ use std::time::Duration;
 use setpoint_api::kinds::{
     NAMESPACE, NODE, PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD, STORAGE_CLASS,
 };
+use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::{ConditionStatus, ObjectMeta, Pod, PodCondition, PodManifest, PodStatus};
 use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, build, pod};
 
-use crate::apiserver::Event;
 use crate::backoff::Backoff;
+use crate::event_recorder::Event;
 use crate::journal::{ReconcileDetail, SchedulingAttempt};
 use crate::rng::KeyedRng;
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile, RetryPolicy,
 };
-use crate::store::{Change, Store};
 use crate::ticks::first_tick_after;
 use crate::words::counted;
 use cache::{NodeInfo, SchedulerCache};
@@ -107,48 +107,52 @@ impl Controller for Scheduler {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(pod) = run
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let Some(pod) = reconcile
             .cache()
             .get(key)
             .filter(|pod| needs_scheduling(pod) && !self.node_infos.contains(pod))
         else {
-            run.observe("The pod is gone, or has a node already");
+            reconcile.observe("The pod is gone, or has a node already");
             return Ok(());
         };
-        let volumes = match PodVolumes::of(pod, run.cache()) {
+        let volumes = match PodVolumes::of(pod, reconcile.cache()) {
             Ok(volumes) => volumes,
             Err(ClaimError { message, lacks_volume }) => {
                 let attempt = SchedulingAttempt { lacks_volume, ..SchedulingAttempt::default() };
-                run.record_detail(ReconcileDetail::Scheduling(Rc::new(attempt)));
-                run.observe(format_args!(
+                reconcile.record_detail(ReconcileDetail::Scheduling(Rc::new(attempt)));
+                reconcile.observe(format_args!(
                     "Pod `{}` needs a claim that is missing or has no volume",
                     pod.name()
                 ));
-                return self.handle_failure(run, pod, &message);
+                return self.handle_failure(reconcile, pod, &message);
             }
         };
-        let cache = run.cache();
-        let rng = run.rng();
-        let result = run.once(|| self.schedule_pod(pod, &volumes, cache, rng));
+        let cache = reconcile.cache();
+        let rng = reconcile.rng();
+        let result = reconcile.once(|| self.schedule_pod(pod, &volumes, cache, rng));
         let ScheduleResult { fit_error, feasible_nodes: feasible, choice, attempt } = &*result;
-        run.record_detail(ReconcileDetail::Scheduling(attempt.clone()));
-        run.observe(format_args!("Pod `{}` has no node", pod.name()));
-        attempt.ruled_out.iter().for_each(|sentence| run.observe(sentence));
-        run.compare(format_args!(
+        reconcile.record_detail(ReconcileDetail::Scheduling(attempt.clone()));
+        reconcile.observe(format_args!("Pod `{}` has no node", pod.name()));
+        attempt.ruled_out.iter().for_each(|sentence| reconcile.observe(sentence));
+        reconcile.compare(format_args!(
             "{feasible} of {} can take it",
             counted(cache.count(NODE), "node")
         ));
         match choice {
             Some((node, _)) if !volumes.are_bound() => {
-                let now = run.now();
-                run.update_state(|scheduler: &mut Self| {
+                let now = reconcile.now();
+                reconcile.update_state(|scheduler: &mut Self| {
                     scheduler.unschedulable.insert(key.clone(), now)
                 });
-                volumes.bind_on(run, node)
+                volumes.bind_on(reconcile, node)
             }
-            Some((node, reason)) => bind(run, pod, node, reason),
-            None => self.handle_failure(run, pod, &fit_error.message(run.cache().count(NODE))),
+            Some((node, reason)) => bind(reconcile, pod, node, reason),
+            None => self.handle_failure(
+                reconcile,
+                pod,
+                &fit_error.message(reconcile.cache().count(NODE)),
+            ),
         }
     }
 
@@ -193,11 +197,16 @@ impl Scheduler {
         ScheduleResult { fit_error, feasible_nodes: feasible.len(), choice, attempt }
     }
 
-    fn handle_failure(&self, run: &mut Reconcile, pod: &Object, message: &str) -> Result<(), Halt> {
-        let now = run.now();
-        run.decide("Leave it Pending until a node, a pod or a volume changes");
-        run.emit(Event::warning(pod, "FailedScheduling", message.into()));
-        run.update_state(|scheduler: &mut Self| {
+    fn handle_failure(
+        &self,
+        reconcile: &mut Reconcile,
+        pod: &Object,
+        message: &str,
+    ) -> Result<(), Halt> {
+        let now = reconcile.now();
+        reconcile.decide("Leave it Pending until a node, a pod or a volume changes");
+        reconcile.emit(Event::warning(pod, "FailedScheduling", message.into()));
+        reconcile.update_state(|scheduler: &mut Self| {
             let failures = scheduler.failures.get(pod.key()).copied().unwrap_or(0);
             let backoff = POD_BACKOFF.delay(failures);
             scheduler.failures.insert(pod.key().clone(), failures + 1);
@@ -221,7 +230,7 @@ impl Scheduler {
         let metadata = build!(ObjectMeta { resource_version: pod.resource_version() });
         let patch =
             build!(PodManifest { metadata, status: build!(PodStatus { conditions: [condition] }) });
-        run.require_unless_gone([Request::patch_status(
+        reconcile.require_unless_gone([Request::patch_status(
             pod.key().clone(),
             Patch::Strategic(patch.into()),
         )
@@ -281,20 +290,21 @@ fn next_flush(last_tried: Time, now: Time) -> Time {
     first + Duration::from_secs((now - first).as_secs().next_multiple_of(round))
 }
 
-fn bind(run: &mut Reconcile, pod: &Object, node: &Object, reason: &str) -> Result<(), Halt> {
+fn bind(reconcile: &mut Reconcile, pod: &Object, node: &Object, reason: &str) -> Result<(), Halt> {
     // Assume the pod at once, or the next pod would be offered the same resources.
-    run.update_state(|scheduler: &mut Scheduler| scheduler.node_infos.add(pod, node.name()));
+    reconcile.update_state(|scheduler: &mut Scheduler| scheduler.node_infos.add(pod, node.name()));
     let request = Request::bind(pod.key().clone(), pod.uid().clone(), Text::from(node.name()));
-    let reply = run.send(
+    let reply = reconcile.send(
         ApiCall::from(request).because(format!("it goes to `{}`, as {reason}", node.name())),
     )?;
     if let Err(error) = reply {
-        run.update_state(|scheduler: &mut Scheduler| scheduler.node_infos.forget_assumed(pod));
+        reconcile
+            .update_state(|scheduler: &mut Scheduler| scheduler.node_infos.forget_assumed(pod));
         return if error.is_not_found() { Ok(()) } else { Err(error.clone().into()) };
     }
     let message =
         format!("Successfully assigned {}/{} to {}", pod.namespace(), pod.name(), node.name());
-    run.emit(Event::normal(pod, "Scheduled", message));
+    reconcile.emit(Event::normal(pod, "Scheduled", message));
     Ok(())
 }
 

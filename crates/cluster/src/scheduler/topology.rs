@@ -6,6 +6,7 @@
 
 use setpoint_api::kinds::{NAMESPACE, NODE};
 use setpoint_api::selector::Selector;
+use setpoint_api::store::Store;
 use setpoint_api::typed::{
     LabelSelector, List, NodeInclusionPolicy, Pod, PodAffinityTerm, TopologySpreadConstraint,
     UnsatisfiableConstraintAction, WeightedPodAffinityTerm,
@@ -15,7 +16,6 @@ use setpoint_api::{Key, Object, OrdMap, Value};
 use super::cache::SchedulerCache;
 use super::filter;
 use super::fit_error::{FilterFailure, FilterReason};
-use crate::store::Store;
 
 /// The domain counts for one pod's rules, and for other pods' anti-affinity against it.
 pub struct PodTopology<'a> {

@@ -4,6 +4,7 @@
 //! the pod is retried afterwards, and goes to the node chosen before if it still fits there.
 
 use setpoint_api::kinds::NODE;
+use setpoint_api::store::Store;
 use setpoint_api::typed::{
     PersistentVolume, PersistentVolumeClaim, PersistentVolumeClaimPhase, StorageClass,
 };
@@ -12,7 +13,6 @@ use setpoint_api::{Object, Request, storage};
 use super::filter::matches_node_selector;
 use super::fit_error::{FilterFailure, FilterReason};
 use crate::runtime::{ApiCall, Halt, Reconcile};
-use crate::store::Store;
 use crate::volume_matching::{self, BIND_COMPLETED, SELECTED_NODE};
 
 pub struct PodVolumes<'a> {
@@ -95,9 +95,9 @@ impl<'a> PodVolumes<'a> {
     }
 
     /// Starts binding the delayed claims. The PersistentVolume controller finishes the binding.
-    pub fn bind_on(&self, run: &mut Reconcile, node: &Object) -> Result<(), Halt> {
-        run.postpone(format_args!("Wait for its volumes to be ready for `{}`", node.name()));
-        run.require_unless_gone(self.bindings(node).unwrap_or_default())
+    pub fn bind_on(&self, reconcile: &mut Reconcile, node: &Object) -> Result<(), Halt> {
+        reconcile.postpone(format_args!("Wait for its volumes to be ready for `{}`", node.name()));
+        reconcile.require_unless_gone(self.bindings(node).unwrap_or_default())
     }
 
     /// Returns the writes that give each delayed claim a volume on this node, or `None` if a claim

@@ -15,14 +15,14 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use setpoint_api::kinds::POD;
+use setpoint_api::store::Change;
 use setpoint_api::{Key, Reply, Text, map};
 
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile, WatchScope,
 };
 pub use crate::runtime::{LineError, ScriptLog, ScriptLogLevel, ScriptLogLine};
-use crate::store::Change;
 pub(crate) use election::ScriptElection;
 pub use program::{Host, Interpreter, ScriptFailure, ScriptProgram};
 use session::{ScriptEffect, ScriptSession};
@@ -43,28 +43,30 @@ impl ScriptedController {
         &self,
         effect: ScriptEffect,
         key: &Key,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
     ) -> Result<(), Halt> {
         match effect {
-            ScriptEffect::Send(call) => self.send(*call, key, run)?,
-            ScriptEffect::Observe(fact) => run.observe(fact),
+            ScriptEffect::Send(call) => self.send(*call, key, reconcile)?,
+            ScriptEffect::Observe(fact) => reconcile.observe(fact),
             ScriptEffect::Log(text) => {
-                run.observe(format_args!("It logs: {text}"));
-                run.log(ScriptLogLevel::Info, None, &text);
+                reconcile.observe(format_args!("It logs: {text}"));
+                reconcile.log(ScriptLogLevel::Info, None, &text);
             }
-            ScriptEffect::Compare { desired, counted } => run.compare_counts(desired, counted),
-            ScriptEffect::Postpone(reason) => run.postpone(reason),
-            ScriptEffect::Requeue(delay) => run.requeue_after(delay),
+            ScriptEffect::Compare { desired, counted } => {
+                reconcile.compare_counts(desired, counted)
+            }
+            ScriptEffect::Postpone(reason) => reconcile.postpone(reason),
+            ScriptEffect::Requeue(delay) => reconcile.requeue_after(delay),
             ScriptEffect::Emit { subject, reason, message } => {
-                run.emit(Event::normal(&subject, &reason, message));
+                reconcile.emit(Event::normal(&subject, &reason, message));
             }
         }
         Ok(())
     }
 
-    fn send(&self, call: ApiCall, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+    fn send(&self, call: ApiCall, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
         let request = call.request.clone();
-        let now = run.now();
+        let now = reconcile.now();
         let target = request.key();
         let is_expected = self.program.uses_expectations && target.kind == POD;
         let has_as_owner =
@@ -75,8 +77,8 @@ impl ScriptedController {
                 .is_some_and(|body| has_as_owner(&setpoint_api::Object::new(body.clone())));
         let is_deletion = request.verb == setpoint_api::Verb::Delete
             && is_expected
-            && run.cache().get(&target).is_some_and(has_as_owner);
-        run.update_expectations(|expectations| {
+            && reconcile.cache().get(&target).is_some_and(has_as_owner);
+        reconcile.update_expectations(|expectations| {
             let outstanding = expectations.outstanding(key, now).cloned();
             if is_creation {
                 expectations.expect_creations(
@@ -93,16 +95,16 @@ impl ScriptedController {
             }
         });
         let verb = call.verb;
-        let reply = run.send(call)?;
+        let reply = reconcile.send(call)?;
         // As upstream does, assume that a failed request had no effect. That is wrong if only the
         // reply was lost.
-        run.update_expectations(|expectations| match reply {
+        reconcile.update_expectations(|expectations| match reply {
             Err(_) if is_creation => expectations.creations_observed(key, 1),
             Err(_) if is_deletion => expectations.deletion_observed(key, &target.name),
             _ => {}
         });
         if !request.is_read() {
-            run.log(ScriptLogLevel::Info, None, &describe_reply(verb, &target, reply));
+            reconcile.log(ScriptLogLevel::Info, None, &describe_reply(verb, &target, reply));
         }
         Ok(())
     }
@@ -159,8 +161,9 @@ impl Controller for ScriptedController {
         handler.log(&format!("Started, and listed each {}", self.program.reconciles));
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let session = Rc::new(RefCell::new(ScriptSession::new(self.program.clone(), key, run)));
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let session =
+            Rc::new(RefCell::new(ScriptSession::new(self.program.clone(), key, reconcile)));
         let host = session.clone();
         let request =
             map! { "kind" => &key.kind, "namespace" => &key.namespace, "name" => &key.name };
@@ -168,10 +171,10 @@ impl Controller for ScriptedController {
             self.program.run(request, Box::new(move |call| host.borrow_mut().handle_call(call)));
         let effects = std::mem::take(&mut session.borrow_mut().effects);
         for effect in effects {
-            self.apply_effect(effect, key, run)?;
+            self.apply_effect(effect, key, reconcile)?;
         }
         result.map_err(|failure| {
-            run.log(failure.level, failure.line_error, &failure.message);
+            reconcile.log(failure.level, failure.line_error, &failure.message);
             Halt::Failed(failure.message)
         })
     }

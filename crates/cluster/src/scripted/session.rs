@@ -5,13 +5,13 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use setpoint_api::kinds::Kinds;
+use setpoint_api::store::Store;
 use setpoint_api::{Key, Object, Reply, Status, Time, Value, json, map};
 
 use super::ScriptProgram;
 use super::arguments::{number, text};
 use crate::runtime::truncated;
 use crate::runtime::{ApiCall, PendingExpectations, Reconcile};
-use crate::store::Store;
 
 const MAX_REQUESTS: usize = 100;
 const MAX_CALLS: usize = 1000;
@@ -60,16 +60,16 @@ pub struct ScriptSession {
 }
 
 impl ScriptSession {
-    pub fn new(program: Rc<ScriptProgram>, key: &Key, run: &Reconcile) -> ScriptSession {
+    pub fn new(program: Rc<ScriptProgram>, key: &Key, reconcile: &Reconcile) -> ScriptSession {
         ScriptSession {
             effects: Vec::new(),
             program,
             key: key.clone(),
-            cache: run.cache().clone(),
-            kinds: run.kinds().clone(),
-            pending_expectations: run.pending_expectations().cloned(),
-            replies: run.pending_replies().collect(),
-            now: run.now(),
+            cache: reconcile.cache().clone(),
+            kinds: reconcile.kinds().clone(),
+            pending_expectations: reconcile.pending_expectations().cloned(),
+            replies: reconcile.pending_replies().collect(),
+            now: reconcile.now(),
             line: Value::Null,
             calls: 0,
             requests: 0,

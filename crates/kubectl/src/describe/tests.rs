@@ -33,8 +33,8 @@ impl Server for RecordedCluster {
         self.now
     }
 
-    fn kinds(&self) -> &Kinds {
-        &self.kinds
+    fn discover(&self) -> Kinds {
+        self.kinds.clone()
     }
 
     /// A snapshot can only be listed.
@@ -45,7 +45,7 @@ impl Server for RecordedCluster {
                 && (request.namespace.is_empty() || request.namespace == object.namespace())
         };
         let items = self.objects.iter().filter(is_listed).cloned().collect();
-        Response::new(Ok(ResponseBody::List(ObjectList { items, resource_version: 0 })))
+        Response::new(Ok(ResponseBody::List(ObjectList { items, ..ObjectList::default() })))
     }
 }
 

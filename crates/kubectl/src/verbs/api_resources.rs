@@ -33,7 +33,8 @@ fn api_resources(call: &mut VerbCall) -> Result {
     line.expect_no_args()?;
     let group = line.values("api-group").pop();
     let namespaced = line.boolean("namespaced");
-    let mut kinds: Vec<&Kind> = call.cx.server.kinds().iter().collect();
+    let served = call.cx.server.discover();
+    let mut kinds: Vec<&Kind> = served.iter().collect();
     kinds.retain(|kind| group.is_none_or(|group| kind.group == group));
     kinds.retain(|kind| namespaced.is_none_or(|namespaced| kind.namespaced == namespaced));
     kinds.retain(|kind| {

@@ -32,7 +32,7 @@ fn cluster_info(call: &mut VerbCall) -> Result {
 fn api_versions(call: &mut VerbCall) -> Result {
     call.line().expect_no_args()?;
     let mut versions: Vec<String> =
-        call.cx.server.kinds().iter().flat_map(Kind::api_versions).collect();
+        call.cx.server.discover().iter().flat_map(Kind::api_versions).collect();
     versions.sort();
     versions.dedup();
     versions.iter().for_each(|version| call.println(version));

@@ -18,6 +18,7 @@ pub fn use_service_account(pod: &mut Value, account: &Value) {
     let automount = pod["spec"].get(AUTOMOUNT).unwrap_or(&account[AUTOMOUNT]);
     let mounts_token = *automount != Value::Bool(false);
     edit_new_spec(pod, SpecEdit::ServiceAccount { mounts_token }, &|spec, base_name| {
+        default(spec, "serviceAccountName", "default");
         default(spec, "serviceAccount", "default");
         if mounts_token {
             mount_token(spec, base_name);

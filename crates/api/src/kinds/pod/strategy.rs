@@ -7,12 +7,9 @@ use super::{CONTAINER_LISTS, is_gated, resources};
 use crate::kinds::edit::{default, edit, edit_each};
 use crate::{Value, list, map};
 
-pub(super) fn prepare(pod: &mut Value, old: Option<&Value>) {
+pub(super) fn set_defaults(pod: &mut Value, old: Option<&Value>) {
     match old {
-        None => {
-            edit_new_spec(pod, SpecEdit::Defaults, &|spec, _| default_pod_spec(spec));
-            pod["status"] = initial_status(pod);
-        }
+        None => edit_new_spec(pod, SpecEdit::Defaults, &|spec, _| default_pod_spec(spec)),
         Some(old) if old["spec"] == pod["spec"] => {}
         Some(_) => edit(pod, "spec", default_pod_spec),
     }
@@ -37,7 +34,7 @@ fn default_pod_spec(spec: &mut Value) {
     }
 }
 
-fn initial_status(pod: &Value) -> Value {
+pub(super) fn set_initial_status(pod: &mut Value) {
     let gated = is_gated(&pod["spec"]).then(|| {
         list![map! {
             "type" => "PodScheduled",
@@ -48,6 +45,6 @@ fn initial_status(pod: &Value) -> Value {
             "lastTransitionTime" => &pod["metadata"]["creationTimestamp"],
         }]
     });
-    map! { "phase" => "Pending", "qosClass" => resources::qos_class(&pod["spec"]) }
-        .with("conditions", gated)
+    pod["status"] = map! { "phase" => "Pending", "qosClass" => resources::qos_class(&pod["spec"]) }
+        .with("conditions", gated);
 }

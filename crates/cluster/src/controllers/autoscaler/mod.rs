@@ -17,13 +17,13 @@ use setpoint_api::kinds::{
     DEPLOYMENT, HPA, POD, REPLICA_SET, REPLICATION_CONTROLLER, STATEFUL_SET,
 };
 use setpoint_api::selector::Selector;
+use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::HorizontalPodAutoscaler;
 use setpoint_api::{Key, Object, Request, Time};
 
 use crate::runtime::{
     Controller, ControllerConfig, Halt, HandlerContext, Reconcile, RetryPolicy, Signal,
 };
-use crate::store::{Change, Store};
 use crate::ticks::last_tick;
 use normalize::ScaleHistory;
 use sync::HpaSync;
@@ -70,29 +70,29 @@ impl Controller for HpaController {
         handler.cache().list(HPA).for_each(|autoscaler| schedule_sync(autoscaler, handler));
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(autoscaler) = run.cache().get(key).map(HorizontalPodAutoscaler::of) else {
-            run.observe("The autoscaler is gone. Its target keeps the count that it has");
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let Some(autoscaler) = reconcile.cache().get(key).map(HorizontalPodAutoscaler::of) else {
+            reconcile.observe("The autoscaler is gone. Its target keeps the count that it has");
             return Ok(());
         };
         let history = self.histories.iter().find(|(known, _)| known == key);
         let mut sync = HpaSync::new(
             autoscaler,
             history.map(|(_, history)| history.clone()).unwrap_or_default(),
-            run.now(),
+            reconcile.now(),
         );
-        let is_settled = sync.execute(run)?;
+        let is_settled = sync.execute(reconcile)?;
         let HpaSync { status, history, .. } = sync;
         let has_changed = status != *autoscaler.status();
         if has_changed || !is_settled {
-            run.requeue_after(next_sync_at(autoscaler, run.now()) - run.now());
+            reconcile.requeue_after(next_sync_at(autoscaler, reconcile.now()) - reconcile.now());
         }
-        run.update_state(|memory: &mut HpaController| {
+        reconcile.update_state(|memory: &mut HpaController| {
             memory.histories.retain(|(known, _)| known != key);
             memory.histories.push((key.clone(), history));
         });
         if has_changed {
-            run.require(Request::update_status(autoscaler.with_status(status).into()))?;
+            reconcile.require(Request::update_status(autoscaler.with_status(status).into()))?;
         }
         Ok(())
     }

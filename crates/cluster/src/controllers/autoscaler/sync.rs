@@ -14,8 +14,8 @@ use setpoint_api::{Object, Request, Time, build};
 
 use super::normalize::ScaleHistory;
 use super::replica_calculator::{self, ReplicaProposal};
-use crate::apiserver::Event;
 use crate::conditions;
+use crate::event_recorder::Event;
 use crate::journal::ReconcileDetail;
 use crate::runtime::{ApiCall, Halt, Reconcile};
 use crate::words::{counted, named};
@@ -44,13 +44,13 @@ impl<'a> HpaSync<'a> {
 
     /// Runs the sync. Returns true if later syncs would have the same result until something
     /// changes.
-    pub fn execute(&mut self, run: &mut Reconcile) -> Result<bool, Halt> {
-        let Some(workload) = self.fetch_target(run)? else { return Ok(false) };
+    pub fn execute(&mut self, reconcile: &mut Reconcile) -> Result<bool, Halt> {
+        let Some(workload) = self.fetch_target(reconcile)? else { return Ok(false) };
         let spec = self.autoscaler.spec();
         let current = workload.spec().replicas().unwrap_or(0);
         let min_replicas = spec.min_replicas();
         let max_replicas = spec.max_replicas();
-        run.observe(format_args!(
+        reconcile.observe(format_args!(
             "{} asks for {}, and may have {min_replicas} to {max_replicas}",
             named(workload.key()),
             counted(current, "pod")
@@ -60,14 +60,14 @@ impl<'a> HpaSync<'a> {
         *self.status.current_metrics_mut() = List::default();
 
         if current == 0 {
-            run.compare("A count of zero switches autoscaling off");
+            reconcile.compare("A count of zero switches autoscaling off");
             let message = "scaling is disabled since the replica count of the target is zero";
             self.set_condition(SCALING_ACTIVE, false, "ScalingDisabled", message);
             self.status.set_desired_replicas(0);
             return Ok(true);
         }
         if !(min_replicas..=max_replicas).contains(&current) {
-            run.compare("The count is out of bounds, whatever the pods use");
+            reconcile.compare("The count is out of bounds, whatever the pods use");
             let (bound, side) = if current > max_replicas {
                 (max_replicas, "above Spec.Max")
             } else {
@@ -75,7 +75,7 @@ impl<'a> HpaSync<'a> {
             };
             let reason = format!("Current number of replicas {side}Replicas");
             return self.rescale(
-                run,
+                reconcile,
                 workload,
                 bound,
                 &reason,
@@ -83,7 +83,7 @@ impl<'a> HpaSync<'a> {
             );
         }
 
-        let Some(proposal) = self.compute_replicas(run, workload)? else { return Ok(false) };
+        let Some(proposal) = self.compute_replicas(reconcile, workload)? else { return Ok(false) };
         let normalized = self.history.normalize(spec, current, proposal.replicas, self.started_at);
         self.set_condition(
             ABLE_TO_SCALE,
@@ -101,9 +101,10 @@ impl<'a> HpaSync<'a> {
             .iter()
             .filter(|condition| !condition.explanation.is_empty())
         {
-            run.observe(condition.explanation);
+            reconcile.observe(condition.explanation);
         }
-        run.compare(format_args!("The count should be {}, and is {current}", normalized.replicas));
+        reconcile
+            .compare(format_args!("The count should be {}, and is {current}", normalized.replicas));
         if normalized.replicas == current {
             self.status.set_desired_replicas(current);
             return Ok(proposal.is_complete && !normalized.may_change_with_time);
@@ -117,16 +118,19 @@ impl<'a> HpaSync<'a> {
             true => "it follows an earlier recommendation, which a limit on its pace held back",
             false => &proposal.finding,
         };
-        self.rescale(run, workload, normalized.replicas, &reason, finding)
+        self.rescale(reconcile, workload, normalized.replicas, &reason, finding)
     }
 
-    fn fetch_target<'r>(&mut self, run: &mut Reconcile<'r>) -> Result<Option<&'r Workload>, Halt> {
+    fn fetch_target<'r>(
+        &mut self,
+        reconcile: &mut Reconcile<'r>,
+    ) -> Result<Option<&'r Workload>, Halt> {
         let key = scale_target(self.autoscaler);
         let named_group = api_group(self.autoscaler.spec().scale_target_ref().api_version());
         let is_in_group = |found: &Object| api_group(found.api_version()) == named_group;
         let no_match = format!("no matches for kind \"{}\" in group \"{named_group}\"", key.kind);
-        let is_known = run.knows_kind(&key.kind);
-        let error_message = match run.send(Request::get(key.clone()))? {
+        let is_known = reconcile.knows_kind(&key.kind);
+        let error_message = match reconcile.send(Request::get(key.clone()))? {
             Err(error) if is_known => error.message.clone(),
             Ok(found) if is_in_group(found) && Workload::of(found).spec().replicas().is_none() => {
                 "the server could not find the requested resource".into()
@@ -138,12 +142,13 @@ impl<'a> HpaSync<'a> {
             }
             _ => no_match,
         };
-        run.compare(format_args!("It cannot read the count of {}: {error_message}", named(&key)));
+        reconcile
+            .compare(format_args!("It cannot read the count of {}: {error_message}", named(&key)));
         let message = format!(
             "the HPA controller was unable to get the target's current scale: {error_message}"
         );
         self.set_condition(ABLE_TO_SCALE, false, "FailedGetScale", &message);
-        run.emit(Event::warning(self.autoscaler, "FailedGetScale", error_message));
+        reconcile.emit(Event::warning(self.autoscaler, "FailedGetScale", error_message));
         Ok(None)
     }
 
@@ -151,14 +156,14 @@ impl<'a> HpaSync<'a> {
     /// `computeReplicasForMetrics`.
     fn compute_replicas(
         &mut self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         workload: &Workload,
     ) -> Result<Option<ReplicaProposal>, Halt> {
         let autoscaler = self.autoscaler;
         let selector = Selector::of(workload).unwrap_or_default();
         let namespace = autoscaler.namespace();
         let current = workload.spec().replicas().unwrap_or(0);
-        let hpas = run
+        let hpas = reconcile
             .cache()
             .in_namespace(HPA, namespace)
             .filter(|hpa| scale_target(hpa) == *workload.key());
@@ -170,13 +175,13 @@ impl<'a> HpaSync<'a> {
                 hpas.join(" ")
             );
             self.set_condition(SCALING_ACTIVE, false, "AmbiguousSelector", &error);
-            run.emit(Event::warning(autoscaler, "AmbiguousSelector", error.clone()));
-            return Ok(self.report_compute_failure(run, error));
+            reconcile.emit(Event::warning(autoscaler, "AmbiguousSelector", error.clone()));
+            return Ok(self.report_compute_failure(reconcile, error));
         }
         let query =
             Request::list(POD_METRICS, Some(namespace)).label_selector(&selector.to_string());
-        let samples = run.send(ApiCall::new("Fetch the latest", query))?;
-        let pods = Vec::from_iter(run.cache().select(POD, namespace, &selector));
+        let samples = reconcile.send(ApiCall::new("Fetch the latest", query))?;
+        let pods = Vec::from_iter(reconcile.cache().select(POD, namespace, &selector));
 
         let metrics = autoscaler.spec().metrics();
         let mut largest = None::<ReplicaProposal>;
@@ -184,9 +189,9 @@ impl<'a> HpaSync<'a> {
         let mut is_complete = true;
         for metric in metrics {
             let mut entry = build!(MetricStatus { type_: MetricSourceType::Unset });
-            match replica_calculator::calculate(metric, current, &pods, samples, run.now()) {
+            match replica_calculator::calculate(metric, current, &pods, samples, reconcile.now()) {
                 Ok(proposal) => {
-                    proposal.explanation.iter().for_each(|line| run.observe(line));
+                    proposal.explanation.iter().for_each(|line| reconcile.observe(line));
                     entry = proposal.status.clone();
                     is_complete &= proposal.is_complete;
                     largest = largest
@@ -195,8 +200,8 @@ impl<'a> HpaSync<'a> {
                 }
                 Err(error) => {
                     let reason = format!("FailedGet{}Metric", metric.type_());
-                    run.observe(format_args!("A metric is unknown: {}", error.root_cause));
-                    run.emit(Event::warning(autoscaler, &reason, error.message.clone()));
+                    reconcile.observe(format_args!("A metric is unknown: {}", error.root_cause));
+                    reconcile.emit(Event::warning(autoscaler, &reason, error.message.clone()));
                     errors.push((reason, error));
                 }
             }
@@ -218,7 +223,7 @@ impl<'a> HpaSync<'a> {
         }
         let Some((reason, first)) = errors.first() else { return Ok(None) };
         let missing_request = first.missing_request.clone();
-        run.record_detail(ReconcileDetail::MetricFailed { missing_request });
+        reconcile.record_detail(ReconcileDetail::MetricFailed { missing_request });
         let message = format!("the HPA was unable to compute the replica count: {}", first.message);
         self.set_condition(SCALING_ACTIVE, false, reason, &message);
         let summary = format!(
@@ -228,22 +233,22 @@ impl<'a> HpaSync<'a> {
             first.subject,
             first.message
         );
-        Ok(self.report_compute_failure(run, summary))
+        Ok(self.report_compute_failure(reconcile, summary))
     }
 
     fn report_compute_failure(
         &self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         message: String,
     ) -> Option<ReplicaProposal> {
-        run.compare("It cannot work out a count, so it leaves the count alone");
-        run.emit(Event::warning(self.autoscaler, "FailedComputeMetricsReplicas", message));
+        reconcile.compare("It cannot work out a count, so it leaves the count alone");
+        reconcile.emit(Event::warning(self.autoscaler, "FailedComputeMetricsReplicas", message));
         None
     }
 
     fn rescale(
         &mut self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         workload: &Workload,
         replicas: i64,
         reason: &str,
@@ -251,8 +256,8 @@ impl<'a> HpaSync<'a> {
     ) -> Result<bool, Halt> {
         let message = format!("New size: {replicas}; reason: {reason}");
         let request = Request::scale(workload.key().clone(), replicas);
-        if let Err(error) = run.send(ApiCall::from(request).because(explanation))? {
-            run.emit(Event::warning(
+        if let Err(error) = reconcile.send(ApiCall::from(request).because(explanation))? {
+            reconcile.emit(Event::warning(
                 self.autoscaler,
                 "FailedRescale",
                 format!("{message}; error: {error}"),
@@ -262,7 +267,7 @@ impl<'a> HpaSync<'a> {
             self.set_condition(ABLE_TO_SCALE, false, "FailedUpdateScale", &message);
             return Ok(false);
         }
-        run.emit(Event::normal(self.autoscaler, "SuccessfulRescale", message));
+        reconcile.emit(Event::normal(self.autoscaler, "SuccessfulRescale", message));
         let message =
             format!("the HPA controller was able to update the target scale to {replicas}");
         self.set_condition(ABLE_TO_SCALE, true, "SucceededRescale", &message);

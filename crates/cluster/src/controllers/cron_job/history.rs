@@ -5,14 +5,14 @@ use setpoint_api::kinds::JOB;
 use setpoint_api::typed::{CronJob, CronJobStatus, Job, List};
 use setpoint_api::{DeleteOptions, DeletionPropagation, Request, job};
 
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::runtime::{ApiCall, Halt, Reconcile};
 use crate::words::named;
 
 /// Updates `status.active` and `status.lastSuccessfulTime`. Returns false if the cached CronJob
 /// turns out to be stale.
 pub fn sync_status(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     cron_job: &CronJob,
     jobs: &[&Job],
     status: &mut CronJobStatus,
@@ -26,15 +26,17 @@ pub fn sync_status(
             (Some(finished), true) => {
                 let name = job.name();
                 let finished = finished.type_();
-                run.observe(format_args!("{} is now {finished}", named(job.key())));
+                reconcile.observe(format_args!("{} is now {finished}", named(job.key())));
                 let message = format!("Saw completed job: {name}, condition: {finished}");
-                run.emit(Event::normal(cron_job, "SawCompletedJob", message));
+                reconcile.emit(Event::normal(cron_job, "SawCompletedJob", message));
                 remove_from_active(status, job.uid());
             }
             // The cache may show a new Job sooner than the status that lists it.
             (None, false) if !job.is_deleting() => {
                 if latest.is_none() {
-                    latest = Some(CronJob::new(run.require(Request::get(cron_job.key().clone()))?));
+                    latest = Some(CronJob::new(
+                        reconcile.require(Request::get(cron_job.key().clone()))?,
+                    ));
                 }
                 if latest.as_ref().is_some_and(|latest| is_in_active(latest.status(), job)) {
                     return Ok(false);
@@ -43,7 +45,7 @@ pub fn sync_status(
                     "Saw a job that the controller did not create or forgot: {}",
                     job.name()
                 );
-                run.emit(Event::warning(cron_job, "UnexpectedJob", message));
+                reconcile.emit(Event::warning(cron_job, "UnexpectedJob", message));
             }
             _ => {}
         }
@@ -55,11 +57,11 @@ pub fn sync_status(
     for entry in cron_job.status().active() {
         let name = entry.name();
         let key = cron_job.key().sibling(JOB, name);
-        if run.cache().get(&key).is_some_and(|job| job.is_controlled_by(cron_job)) {
+        if reconcile.cache().get(&key).is_some_and(|job| job.is_controlled_by(cron_job)) {
             continue;
         }
-        if run.get_unless_gone(&key)?.is_none() {
-            run.emit(Event::normal(
+        if reconcile.get_unless_gone(&key)?.is_none() {
+            reconcile.emit(Event::normal(
                 cron_job,
                 "MissingJob",
                 format!("Active job went missing: {name}"),
@@ -71,7 +73,7 @@ pub fn sync_status(
 }
 
 /// Deletes the oldest finished Jobs beyond the history limits. No limit covers unfinished ones.
-pub fn prune(run: &mut Reconcile, cron_job: &CronJob, jobs: &[&Job]) -> Result<(), Halt> {
+pub fn prune(reconcile: &mut Reconcile, cron_job: &CronJob, jobs: &[&Job]) -> Result<(), Halt> {
     let spec = cron_job.spec();
     for (condition_type, limit, max_jobs) in [
         ("Complete", "successfulJobsHistoryLimit", spec.successful_jobs_history_limit()),
@@ -86,14 +88,14 @@ pub fn prune(run: &mut Reconcile, cron_job: &CronJob, jobs: &[&Job]) -> Result<(
         {
             let reason =
                 format!("it is the oldest {condition_type} Job, and `{limit}` is {max_jobs}");
-            delete(run, cron_job, kept.remove(index).name(), &reason)?;
+            delete(reconcile, cron_job, kept.remove(index).name(), &reason)?;
         }
     }
     Ok(())
 }
 
 pub fn delete(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     cron_job: &CronJob,
     name: &str,
     reason: &str,
@@ -103,13 +105,19 @@ pub fn delete(
         ..DeleteOptions::default()
     };
     let request = Request::delete(cron_job.key().sibling(JOB, name), options);
-    match run.send(ApiCall::from(request).because(reason))? {
-        Ok(_) => {
-            run.emit(Event::normal(cron_job, "SuccessfulDelete", format!("Deleted job {name}")))
-        }
+    match reconcile.send(ApiCall::from(request).because(reason))? {
+        Ok(_) => reconcile.emit(Event::normal(
+            cron_job,
+            "SuccessfulDelete",
+            format!("Deleted job {name}"),
+        )),
         Err(error) if error.is_not_found() => {}
         Err(error) => {
-            run.emit(Event::warning(cron_job, "FailedDelete", format!("Deleted job: {error}")));
+            reconcile.emit(Event::warning(
+                cron_job,
+                "FailedDelete",
+                format!("Deleted job: {error}"),
+            ));
             return Err(error.clone().into());
         }
     }

@@ -9,15 +9,15 @@ use std::time::Duration;
 
 use setpoint_api::cron::Schedule;
 use setpoint_api::kinds::{CRON_JOB, JOB};
+use setpoint_api::store::Change;
 use setpoint_api::typed::{
     ConcurrencyPolicy, CronJob, CronJobStatus, Job, JobManifest, ObjectMeta,
 };
 use setpoint_api::{Key, Request, StatusReason, Time, build};
 
 use super::claim;
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::Change;
 use crate::words::counted;
 use timing::format_time;
 
@@ -40,28 +40,28 @@ impl Controller for CronJobController {
         claim::enqueue_owners(change, CRON_JOB, handler);
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(cron_job) = run.cache().get(key).map(CronJob::of) else {
-            run.observe("The CronJob is gone. Its Jobs are left to the garbage collector");
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let Some(cron_job) = reconcile.cache().get(key).map(CronJob::of) else {
+            reconcile.observe("The CronJob is gone. Its Jobs are left to the garbage collector");
             return Ok(());
         };
-        let owned = run.cache().dependents(JOB, cron_job.uid());
+        let owned = reconcile.cache().dependents(JOB, cron_job.uid());
         let jobs = Vec::from_iter(owned.filter(|job| job.is_controlled_by(cron_job)).map(Job::of));
         let mut status = cron_job.status().clone();
-        if !history::sync_status(run, cron_job, &jobs, &mut status)? {
-            run.observe("Its cache has yet to show the status that lists its newest Job");
+        if !history::sync_status(reconcile, cron_job, &jobs, &mut status)? {
+            reconcile.observe("Its cache has yet to show the status that lists its newest Job");
             return Ok(());
         }
-        history::prune(run, cron_job, &jobs)?;
+        history::prune(reconcile, cron_job, &jobs)?;
 
         let outcome = match Schedule::parse(cron_job.spec().schedule()) {
             Ok(schedule) if !cron_job.is_deleting() => {
-                sync_cron_job(run, cron_job, schedule, &mut status)
+                sync_cron_job(reconcile, cron_job, schedule, &mut status)
             }
             _ => Ok(()),
         };
         if status != *cron_job.status() && !matches!(outcome, Err(Halt::Sending(_))) {
-            run.require(Request::update_status(cron_job.with_status(status).into()))?;
+            reconcile.require(Request::update_status(cron_job.with_status(status).into()))?;
         }
         outcome
     }
@@ -69,47 +69,51 @@ impl Controller for CronJobController {
 
 /// Creates the Job that is due, if any, and requeues for the next. Models `syncCronJob`.
 fn sync_cron_job(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     cron_job: &CronJob,
     schedule: Schedule,
     status: &mut CronJobStatus,
 ) -> Result<(), Halt> {
     let spec = cron_job.spec();
-    let now = run.now();
+    let now = reconcile.now();
     let text = spec.schedule();
     let active = status.active().clone();
-    run.observe(format_args!("It is {}, and the schedule is `{text}`", format_time(now, now)));
-    run.observe(format_args!("It has {}", counted(active.len(), "unfinished Job")));
+    reconcile
+        .observe(format_args!("It is {}, and the schedule is `{text}`", format_time(now, now)));
+    reconcile.observe(format_args!("It has {}", counted(active.len(), "unfinished Job")));
     if spec.suspend() {
-        run.compare("The CronJob is suspended, so no Job is due");
+        reconcile.compare("The CronJob is suspended, so no Job is due");
         return Ok(());
     }
     let Some(times) = timing::schedule_times(cron_job, schedule, now) else {
-        run.compare("The schedule names no time that ever comes");
+        reconcile.compare("The schedule names no time that ever comes");
         let message = format!(
             "invalid schedule: {text} : time difference between two schedules is less than 1 second"
         );
-        run.emit(Event::warning(cron_job, "InvalidSchedule", message));
+        reconcile.emit(Event::warning(cron_job, "InvalidSchedule", message));
         return Ok(());
     };
-    run.requeue_after(times.next + NEXT_SCHEDULE_DELTA - now);
+    reconcile.requeue_after(times.next + NEXT_SCHEDULE_DELTA - now);
     if let Some(missed) = times.too_late_for {
-        run.observe(format_args!(
+        reconcile.observe(format_args!(
             "The run of {} is later than `startingDeadlineSeconds` allows",
             format_time(missed, now)
         ));
     }
     let Some(due) = times.due else {
-        run.compare(format_args!("No Job is due until {}", format_time(times.next, now)));
+        reconcile.compare(format_args!("No Job is due until {}", format_time(times.next, now)));
         return Ok(());
     };
-    run.compare(format_args!("The Job of {} is due, and has not been made", format_time(due, now)));
+    reconcile.compare(format_args!(
+        "The Job of {} is due, and has not been made",
+        format_time(due, now)
+    ));
     if times.missed > 1 {
-        run.observe("Earlier runs were missed too. Only the latest is made up");
+        reconcile.observe("Earlier runs were missed too. Only the latest is made up");
     }
     if times.missed > MAX_MISSED_SCHEDULES {
         let message = "too many missed start times. Set or decrease .spec.startingDeadlineSeconds or check clock skew";
-        run.emit(Event::warning(cron_job, "TooManyMissedTimes", message.into()));
+        reconcile.emit(Event::warning(cron_job, "TooManyMissedTimes", message.into()));
     }
 
     let job = new_job(cron_job, due);
@@ -118,35 +122,35 @@ fn sync_cron_job(
     }
     match spec.concurrency_policy() {
         ConcurrencyPolicy::Forbid if !active.is_empty() => {
-            run.postpone("Wait: `Forbid` starts no Job while an earlier one is unfinished");
+            reconcile.postpone("Wait: `Forbid` starts no Job while an earlier one is unfinished");
             let message = "Not starting job because prior execution is running and concurrency policy is Forbid";
-            run.emit(Event::normal(cron_job, "JobAlreadyActive", message.into()));
+            reconcile.emit(Event::normal(cron_job, "JobAlreadyActive", message.into()));
             return Ok(());
         }
         ConcurrencyPolicy::Replace => {
             for entry in &active {
                 let reason = "`Replace` puts the new Job in its place";
-                history::delete(run, cron_job, entry.name(), reason)?;
+                history::delete(reconcile, cron_job, entry.name(), reason)?;
                 history::remove_from_active(status, entry.uid());
             }
         }
         _ => {}
     }
-    create_job(run, cron_job, job, due, status)
+    create_job(reconcile, cron_job, job, due, status)
 }
 
 fn create_job(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     cron_job: &CronJob,
     job: JobManifest,
     due: Time,
     status: &mut CronJobStatus,
 ) -> Result<(), Halt> {
     let key = Key::of(&job);
-    let reason = format!("the schedule names {}", format_time(due, run.now()));
-    let job = match run.send(ApiCall::from(Request::create(job.into())).because(reason))? {
+    let reason = format!("the schedule names {}", format_time(due, reconcile.now()));
+    let job = match reconcile.send(ApiCall::from(Request::create(job.into())).because(reason))? {
         Ok(job) => {
-            run.emit(Event::normal(
+            reconcile.emit(Event::normal(
                 cron_job,
                 "SuccessfulCreate",
                 format!("Created job {}", job.name()),
@@ -155,10 +159,10 @@ fn create_job(
         }
         // The name is derived from the scheduled time, so a retry finds the first attempt's Job.
         Err(error) if error.reason == StatusReason::AlreadyExists => {
-            run.require(Request::get(key))?
+            reconcile.require(Request::get(key))?
         }
         Err(error) => {
-            run.emit(Event::warning(
+            reconcile.emit(Event::warning(
                 cron_job,
                 "FailedCreate",
                 format!("Error creating job: {error}"),

@@ -9,6 +9,7 @@ mod template;
 
 use setpoint_api::kinds::{CONTROLLER_REVISION, DAEMON_SET, NODE, POD};
 use setpoint_api::revision::REVISION_HASH;
+use setpoint_api::store::Change;
 use setpoint_api::typed::{DaemonSet, Node, PodPhase};
 use setpoint_api::{Key, OrdMap, Request, Text, Time, pod};
 
@@ -16,10 +17,9 @@ use super::availability::Availability;
 use super::claim;
 use super::history::RevisionHistory;
 use super::pod_control::{self, PodControlError};
-use crate::apiserver::Event;
 use crate::backoff::Backoff;
+use crate::event_recorder::Event;
 use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::Change;
 use node_pods::NodeToDaemonPods;
 pub use node_pods::daemon_nodes;
 use plan::DaemonPlan;
@@ -77,41 +77,41 @@ impl Controller for DaemonSetController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(set) = run.cache().get(key).map(DaemonSet::of) else {
-            run.observe("The DaemonSet is gone. Its pods are left to the garbage collector");
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let Some(set) = reconcile.cache().get(key).map(DaemonSet::of) else {
+            reconcile.observe("The DaemonSet is gone. Its pods are left to the garbage collector");
             return Ok(());
         };
         if set.is_deleting() {
-            run.decide("Leave the pods alone, as their owner is being deleted");
+            reconcile.decide("Leave the pods alone, as their owner is being deleted");
             return Ok(());
         }
-        let history = RevisionHistory::sync(run, set, REVISION_HASH)?;
+        let history = RevisionHistory::sync(reconcile, set, REVISION_HASH)?;
         let hash = &history.latest.labels()[REVISION_HASH];
         let pods =
-            claim::claim(run, set, POD, |pod| !(pod.is_deleting() && pod::is_finished(pod)))?;
-        let availability = Availability::new(run, set, &pods);
-        let daemon_pods = NodeToDaemonPods::new(run.cache(), set, &pods, hash, availability);
-        daemon_pods.describe(run);
+            claim::claim(reconcile, set, POD, |pod| !(pod.is_deleting() && pod::is_finished(pod)))?;
+        let availability = Availability::new(reconcile, set, &pods);
+        let daemon_pods = NodeToDaemonPods::new(reconcile.cache(), set, &pods, hash, availability);
+        daemon_pods.describe(reconcile);
 
         let mut status = daemon_pods.status_counts();
         status.set_observed_generation(set.generation());
         status
             .set_collision_count((history.collision_count > 0).then_some(history.collision_count));
-        if pod_control::has_pending_expectations(run) {
+        if pod_control::has_pending_expectations(reconcile) {
             status.set_observed_generation(set.status().observed_generation());
-            return pod_control::write_status(run, set, &status);
+            return pod_control::write_status(reconcile, set, &status);
         }
         let mut plan = DaemonPlan::manage(&daemon_pods);
-        self.plan_finished_deletions(run, &daemon_pods, &mut plan);
+        self.plan_finished_deletions(reconcile, &daemon_pods, &mut plan);
         if plan.is_empty() {
-            plan = DaemonPlan::rolling_update(run, &daemon_pods);
+            plan = DaemonPlan::rolling_update(reconcile, &daemon_pods);
         }
-        let pod_error = sync_nodes(run, &daemon_pods, plan)?;
-        history.prune(run, set, &|revision| {
+        let pod_error = sync_nodes(reconcile, &daemon_pods, plan)?;
+        history.prune(reconcile, set, &|revision| {
             pods.iter().any(|pod| pod.labels()[REVISION_HASH] == revision.labels()[REVISION_HASH])
         })?;
-        pod_control::write_status(run, set, &status)?;
+        pod_control::write_status(reconcile, set, &status)?;
         pod_error.map_or(Ok(()), |pod_error| Err(pod_error.error.into()))
     }
 
@@ -132,12 +132,12 @@ impl DaemonSetController {
     /// kubelet that rejected one pod would reject its replacement too.
     fn plan_finished_deletions<'a>(
         &self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         daemon_pods: &NodeToDaemonPods<'a>,
         plan: &mut DaemonPlan<'a>,
     ) {
         let set = daemon_pods.set;
-        let now = run.now();
+        let now = reconcile.now();
         for daemon_node in
             daemon_pods.nodes.iter().filter(|daemon_node| daemon_node.should_continue_running)
         {
@@ -150,7 +150,7 @@ impl DaemonSetController {
                 );
                 if pod::has_phase(pod, PodPhase::Succeeded) {
                     let message = format!("Found succeeded {description}, will try to delete it");
-                    run.emit(Event::normal(set, "SucceededDaemonPod", message));
+                    reconcile.emit(Event::normal(set, "SucceededDaemonPod", message));
                     plan.delete.push((pod, "it has ended, and its node needs one that runs"));
                     continue;
                 }
@@ -159,23 +159,23 @@ impl DaemonSetController {
                 if let Some(until) =
                     last.map(FailedPods::backoff_ends_at).filter(|until| *until > now)
                 {
-                    run.postpone(format_args!(
+                    reconcile.postpone(format_args!(
                         "Wait before trying `{}` again: pods keep failing there",
                         daemon_node.node
                     ));
-                    run.requeue_after(until - now);
+                    reconcile.requeue_after(until - now);
                     continue;
                 }
                 let earlier_failures =
                     last.map_or(0, |last| last.earlier_failures.saturating_add(1));
-                run.update_state(|controller: &mut Self| {
+                reconcile.update_state(|controller: &mut Self| {
                     controller.forget_expired_failures(now);
                     controller
                         .failed_pods
                         .insert(key, FailedPods { last_deleted_at: now, earlier_failures });
                 });
                 let message = format!("Found failed {description}, will try to kill it");
-                run.emit(Event::warning(set, "FailedDaemonPod", message));
+                reconcile.emit(Event::warning(set, "FailedDaemonPod", message));
                 plan.delete.push((pod, "it has failed, and its node needs one that runs"));
             }
         }
@@ -183,7 +183,7 @@ impl DaemonSetController {
 }
 
 fn sync_nodes(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     daemon_pods: &NodeToDaemonPods,
     mut plan: DaemonPlan,
 ) -> Result<Option<PodControlError>, Halt> {
@@ -194,8 +194,9 @@ fn sync_nodes(
         let pod = template::for_node(daemon_pods.set, daemon_pods.hash, node);
         ApiCall::from(Request::create(pod.into())).because(format!("`{node}` {reason}"))
     };
-    let pod_error = pod_control::create(run, daemon_pods.set, plan.create.len() as u32, &creation)?;
-    Ok(pod_error.or(pod_control::delete(run, daemon_pods.set, &plan.delete)?))
+    let pod_error =
+        pod_control::create(reconcile, daemon_pods.set, plan.create.len() as u32, &creation)?;
+    Ok(pod_error.or(pod_control::delete(reconcile, daemon_pods.set, &plan.delete)?))
 }
 
 #[cfg(test)]

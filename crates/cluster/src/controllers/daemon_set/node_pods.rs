@@ -2,6 +2,7 @@
 
 use setpoint_api::kinds::NODE;
 use setpoint_api::revision::REVISION_HASH;
+use setpoint_api::store::Store;
 use setpoint_api::typed::{DaemonSet, DaemonSetStatus, TaintEffect};
 use setpoint_api::{Object, Value, build, pod};
 
@@ -9,7 +10,6 @@ use super::template;
 use crate::controllers::availability::Availability;
 use crate::runtime::Reconcile;
 use crate::scheduler::matches_node_affinity;
-use crate::store::Store;
 use crate::words::counted;
 
 pub struct NodeToDaemonPods<'a> {
@@ -91,9 +91,9 @@ impl<'a> NodeToDaemonPods<'a> {
         self.eligible_nodes().count() as i64
     }
 
-    pub fn describe(&self, run: &mut Reconcile) {
+    pub fn describe(&self, reconcile: &mut Reconcile) {
         let nodes = counted(self.nodes.len(), "node");
-        run.observe(format_args!("{} of {nodes} should have its pod", self.desired()));
+        reconcile.observe(format_args!("{} of {nodes} should have its pod", self.desired()));
         let unselected = self.nodes.iter().filter(|daemon_node| !daemon_node.is_selected).count();
         let tainted = self
             .nodes
@@ -105,11 +105,12 @@ impl<'a> NodeToDaemonPods<'a> {
             (tainted, "with a taint that it does not tolerate"),
         ] {
             if count > 0 {
-                run.observe(format_args!("It leaves out {} {reason}", counted(count, "node")));
+                reconcile
+                    .observe(format_args!("It leaves out {} {reason}", counted(count, "node")));
             }
         }
         let served = self.eligible_nodes().filter(|daemon_node| !daemon_node.pods.is_empty());
-        run.compare_counts(self.desired(), served.count() as i64);
+        reconcile.compare_counts(self.desired(), served.count() as i64);
     }
 
     /// Returns the counts for the status. They count nodes, not pods, and each node is represented

@@ -60,7 +60,7 @@ impl<'a> DaemonPlan<'a> {
 
     /// Starts updating as many more nodes as the update strategy allows. Models `rollingUpdate`.
     pub fn rolling_update(
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         daemon_pods: &NodeToDaemonPods<'a>,
     ) -> DaemonPlan<'a> {
         let surge = rolling_update_limit(daemon_pods, RollingUpdateDaemonSet::max_surge);
@@ -90,7 +90,7 @@ impl<'a> DaemonPlan<'a> {
         }
         if daemon_pods.set.spec().update_strategy().type_() == DaemonSetUpdateStrategyType::OnDelete
         {
-            run.decide(
+            reconcile.decide(
                 "Replace nothing: under `OnDelete` a pod is updated only when someone deletes it",
             );
             return plan;
@@ -117,7 +117,7 @@ impl<'a> DaemonPlan<'a> {
             }
         }
         if plan.is_empty() {
-            run.decide("Keep the other old pods until the new ones are available");
+            reconcile.decide("Keep the other old pods until the new ones are available");
         }
         plan
     }

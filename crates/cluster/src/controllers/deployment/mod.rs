@@ -10,12 +10,12 @@ mod status;
 mod strategy;
 
 use setpoint_api::kinds::{DEPLOYMENT, POD, REPLICA_SET};
+use setpoint_api::store::Change;
 use setpoint_api::typed::{Deployment, DeploymentStrategyType, ReplicaSet};
 use setpoint_api::{Key, Object, pod};
 
 use super::claim;
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile, RetryPolicy};
-use crate::store::Change;
 use rollout::Rollout;
 
 #[derive(Clone)]
@@ -52,36 +52,36 @@ impl Controller for DeploymentController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(deployment) = run.cache().get(key).map(Deployment::of) else {
-            run.observe(
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let Some(deployment) = reconcile.cache().get(key).map(Deployment::of) else {
+            reconcile.observe(
                 "The Deployment is gone. Its ReplicaSets are left to the garbage collector",
             );
             return Ok(());
         };
-        let sets = claim::claim(run, deployment, REPLICA_SET, |_| true)?;
+        let sets = claim::claim(reconcile, deployment, REPLICA_SET, |_| true)?;
         let mut rollout = Rollout::new(deployment, sets.into_iter().map(ReplicaSet::new).collect());
-        rollout.describe(run);
+        rollout.describe(reconcile);
         if deployment.is_deleting() {
-            run.decide("Leave the ReplicaSets alone, as their owner is being deleted");
-            return rollout.write_counts(run);
+            reconcile.decide("Leave the ReplicaSets alone, as their owner is being deleted");
+            return rollout.write_counts(reconcile);
         }
-        rollout.check_paused_conditions(run)?;
-        rollout.update_new_set(run)?;
+        rollout.check_paused_conditions(reconcile)?;
+        rollout.update_new_set(reconcile)?;
         if rollout.is_paused() || rollout.is_scaling_event() {
-            rollout.scale(run)?;
+            rollout.scale(reconcile)?;
             if rollout.is_paused() {
-                run.decide("Follow the count, but roll nothing out: it is paused");
-                rollout.prune_history(run)?;
+                reconcile.decide("Follow the count, but roll nothing out: it is paused");
+                rollout.prune_history(reconcile)?;
             }
-            return rollout.write_counts(run);
+            return rollout.write_counts(reconcile);
         }
         if uses_recreate(deployment) {
-            rollout.recreate(run)?
+            rollout.recreate(reconcile)?
         } else {
-            rollout.rolling_update(run)?
+            rollout.rolling_update(reconcile)?
         }
-        rollout.write_progress(run)
+        rollout.write_progress(reconcile)
     }
 }
 

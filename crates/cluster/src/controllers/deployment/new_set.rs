@@ -10,29 +10,33 @@ use setpoint_api::typed::{
 use setpoint_api::{Request, StatusReason, Text, build};
 
 use super::rollout::Rollout;
-use crate::apiserver::Event;
 use crate::controllers::template_hash::template_hash;
+use crate::event_recorder::Event;
 use crate::runtime::{ApiCall, Halt, Reconcile};
 
 impl Rollout {
     /// Updates the new ReplicaSet's annotations and `minReadySeconds`. An old ReplicaSet whose
     /// template is in use again gets the next revision.
-    pub fn update_new_set(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
+    pub fn update_new_set(&mut self, reconcile: &mut Reconcile) -> Result<(), Halt> {
         let Some(index) = self.new_index else { return Ok(()) };
         let refreshed = self.inherit_from_deployment(self.sets[index].to_manifest());
         if refreshed != *self.sets[index].manifest() {
             let call = ApiCall::new("Annotate", Request::update(refreshed.into()));
-            self.sets[index] = ReplicaSet::new(run.require(call)?);
+            self.sets[index] = ReplicaSet::new(reconcile.require(call)?);
         }
         let name = self.sets[index].name();
         let is_unreported = self.progressing().is_null();
         let found = is_unreported
             .then(|| ("FoundNewReplicaSet", format!("Found new replica set {name:?}")));
-        self.write_revision(run, index, found)
+        self.write_revision(reconcile, index, found)
     }
 
     /// Returns the index of the new ReplicaSet, and creates it with `replicas` if it is missing.
-    pub fn ensure_new_set(&mut self, run: &mut Reconcile, replicas: i64) -> Result<usize, Halt> {
+    pub fn ensure_new_set(
+        &mut self,
+        reconcile: &mut Reconcile,
+        replicas: i64,
+    ) -> Result<usize, Halt> {
         if let Some(index) = self.new_index {
             return Ok(index);
         }
@@ -40,21 +44,21 @@ impl Rollout {
         let name = Text::from(manifest.metadata().name());
         let call = ApiCall::from(Request::create(manifest.into()))
             .because(format!("for the current template, at size {replicas}"));
-        let set = match run.send(call)? {
+        let set = match reconcile.send(call)? {
             Ok(set) => ReplicaSet::new(set.clone()),
             Err(error) if error.reason == StatusReason::AlreadyExists => {
-                self.count_collision(run, &name)?;
+                self.count_collision(reconcile, &name)?;
                 return Err(error.clone().into());
             }
             Err(error) => {
                 let message = format!("Failed to create new replica set {name:?}: {error}");
-                run.emit(Event::warning(
+                reconcile.emit(Event::warning(
                     &self.deployment,
                     "ReplicaSetCreateError",
                     message.clone(),
                 ));
                 self.write_progressing(
-                    run,
+                    reconcile,
                     ConditionStatus::False,
                     "ReplicaSetCreateError",
                     &message,
@@ -62,12 +66,12 @@ impl Rollout {
                 return Err(error.clone().into());
             }
         };
-        self.emit_scaling_event(run, &name, 0, replicas);
+        self.emit_scaling_event(reconcile, &name, 0, replicas);
         let index = self.sets.len();
         self.sets.push(set);
         self.new_index = Some(index);
         self.write_revision(
-            run,
+            reconcile,
             index,
             Some(("NewReplicaSetCreated", format!("Created new replica set {name:?}"))),
         )?;
@@ -125,7 +129,7 @@ impl Rollout {
 
     fn write_revision(
         &mut self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         index: usize,
         progress: Option<(&str, String)>,
     ) -> Result<(), Halt> {
@@ -140,22 +144,22 @@ impl Rollout {
                 ConditionStatus::True,
                 reason,
                 &message,
-                run.now(),
+                reconcile.now(),
             );
         }
-        self.update_status(run, deployment)
+        self.update_status(reconcile, deployment)
     }
 
     /// Increments `collisionCount` if another object has the name, so that the next attempt uses a
     /// different hash.
-    fn count_collision(&mut self, run: &mut Reconcile, name: &Text) -> Result<(), Halt> {
+    fn count_collision(&mut self, reconcile: &mut Reconcile, name: &Text) -> Result<(), Halt> {
         // If the cache lacks the ReplicaSet, this controller has most likely just created it.
-        if run.cache().get(&self.deployment.key().sibling(REPLICA_SET, name)).is_none() {
+        if reconcile.cache().get(&self.deployment.key().sibling(REPLICA_SET, name)).is_none() {
             return Ok(());
         }
         let mut deployment = self.deployment.to_manifest();
         let collisions = deployment.status().collision_count().unwrap_or(0);
         deployment.status_mut().set_collision_count(collisions + 1);
-        self.update_status(run, deployment)
+        self.update_status(reconcile, deployment)
     }
 }

@@ -5,8 +5,8 @@ use setpoint_api::typed::{Deployment, ReplicaSet, ReplicaSetManifest, RollingUpd
 use setpoint_api::{Object, Request, intstr};
 
 use super::uses_recreate;
-use crate::apiserver::Event;
 use crate::controllers::history;
+use crate::event_recorder::Event;
 use crate::runtime::{ApiCall, Halt, Reconcile};
 use crate::words::counted;
 
@@ -81,7 +81,7 @@ impl Rollout {
     /// Scales a ReplicaSet and updates its annotations. Returns whether its size changed.
     pub fn resize(
         &mut self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         index: usize,
         replicas: i64,
         reason: &str,
@@ -100,8 +100,8 @@ impl Rollout {
                 .scaling(old_size, replicas)
                 .because(reason),
         };
-        self.sets[index] = ReplicaSet::new(run.require(call)?);
-        self.emit_scaling_event(run, set.name(), old_size, replicas);
+        self.sets[index] = ReplicaSet::new(reconcile.require(call)?);
+        self.emit_scaling_event(reconcile, set.name(), old_size, replicas);
         Ok(replicas != old_size)
     }
 
@@ -111,16 +111,16 @@ impl Rollout {
         annotations.set(MAX_REPLICAS, (self.desired() + self.max_surge()).to_string());
     }
 
-    pub fn emit_scaling_event(&self, run: &mut Reconcile, set: &str, from: i64, to: i64) {
+    pub fn emit_scaling_event(&self, reconcile: &mut Reconcile, set: &str, from: i64, to: i64) {
         if from != to {
             let direction = if to > from { "up" } else { "down" };
             let message = format!("Scaled {direction} replica set {set} from {from} to {to}");
-            run.emit(Event::normal(&self.deployment, "ScalingReplicaSet", message));
+            reconcile.emit(Event::normal(&self.deployment, "ScalingReplicaSet", message));
         }
     }
 
     /// Deletes empty old sets beyond `revisionHistoryLimit`, lowest revision first.
-    pub fn prune_history(&self, run: &mut Reconcile) -> Result<(), Halt> {
+    pub fn prune_history(&self, reconcile: &mut Reconcile) -> Result<(), Halt> {
         let mut old: Vec<&ReplicaSet> = self
             .old_indexes()
             .map(|index| &self.sets[index])
@@ -135,27 +135,27 @@ impl Rollout {
                 && status.replicas() == 0
                 && status.observed_generation() >= set.generation()
         });
-        run.require_unless_gone(old.into_iter().map(|set| history::prune_call(set)))
+        reconcile.require_unless_gone(old.into_iter().map(|set| history::prune_call(set)))
     }
 
-    pub fn describe(&self, run: &mut Reconcile) {
+    pub fn describe(&self, reconcile: &mut Reconcile) {
         match self.new_set() {
-            Some(set) => run.observe(format_args!(
+            Some(set) => reconcile.observe(format_args!(
                 "ReplicaSet `{}` has the current template and asks for {}, with {} available",
                 set.name(),
                 counted(size(set), "pod"),
                 available(set),
             )),
-            None => run.observe("No ReplicaSet has the current template"),
+            None => reconcile.observe("No ReplicaSet has the current template"),
         }
         for set in self.old_indexes().map(|index| &self.sets[index]).filter(|set| size(set) > 0) {
-            run.observe(format_args!(
+            reconcile.observe(format_args!(
                 "The older `{}` still asks for {}",
                 set.name(),
                 counted(size(set), "pod")
             ));
         }
-        run.compare_counts(self.desired(), self.new_set().map_or(0, size));
+        reconcile.compare_counts(self.desired(), self.new_set().map_or(0, size));
     }
 
     fn rolling_update_limits(&self) -> &RollingUpdateDeployment {

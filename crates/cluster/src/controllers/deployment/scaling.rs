@@ -20,7 +20,7 @@ impl Rollout {
     }
 
     /// Shares the desired count among the ReplicaSets, without advancing a rollout.
-    pub fn scale(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
+    pub fn scale(&mut self, reconcile: &mut Reconcile) -> Result<(), Halt> {
         let desired = self.desired();
         let active: Vec<usize> =
             (0..self.sets.len()).filter(|index| size(&self.sets[*index]) > 0).collect();
@@ -28,15 +28,15 @@ impl Rollout {
             if let Some(only) =
                 active.first().copied().or(self.new_index).or(self.old_indexes().last())
             {
-                self.resize(run, only, desired, "the Deployment's count")?;
+                self.resize(reconcile, only, desired, "the Deployment's count")?;
             }
         } else if self.is_saturated() {
             for index in self.old_indexes().filter(|index| active.contains(index)) {
-                self.resize(run, index, 0, "as the new ReplicaSet is complete")?;
+                self.resize(reconcile, index, 0, "as the new ReplicaSet is complete")?;
             }
         } else if !uses_recreate(&self.deployment) {
             for (index, replicas) in self.proportional_sizes(active) {
-                self.resize(run, index, replicas, "its share of the new count")?;
+                self.resize(reconcile, index, replicas, "its share of the new count")?;
             }
         }
         Ok(())

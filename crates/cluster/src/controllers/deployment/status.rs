@@ -20,35 +20,35 @@ const NO_DEADLINE: i64 = i32::MAX as i64;
 
 impl Rollout {
     /// Writes the status without judging the rollout's progress. Models `syncDeploymentStatus`.
-    pub fn write_counts(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
-        let status = self.calculate_status(run.now());
-        self.update_status(run, self.deployment.with_status(status))
+    pub fn write_counts(&mut self, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let status = self.calculate_status(reconcile.now());
+        self.update_status(reconcile, self.deployment.with_status(status))
     }
 
     /// Writes the counts and the Progressing condition, which says whether the rollout is complete,
     /// progressing or stuck. A stuck rollout is not rolled back.
-    pub fn write_progress(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
-        let now = run.now();
+    pub fn write_progress(&mut self, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let now = reconcile.now();
         let mut status = self.calculate_status(now);
         let counts = [status.replicas(), status.updated_replicas(), status.available_replicas()];
         let is_complete = counts == [self.desired(); 3];
         if is_complete {
-            self.prune_history(run)?;
+            self.prune_history(reconcile)?;
         }
 
         // A complete rollout stays complete, even if one of its pods fails later.
         let was_complete = self.progressing().reason() == NEW_RS_AVAILABLE
             && status.replicas() == status.updated_replicas();
         if !was_complete {
-            self.update_progressing(run, &mut status, is_complete, now);
+            self.update_progressing(reconcile, &mut status, is_complete, now);
         }
         self.copy_replica_failure(&mut status, now);
-        self.update_status(run, self.deployment.with_status(status))
+        self.update_status(reconcile, self.deployment.with_status(status))
     }
 
     fn update_progressing(
         &self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         status: &mut DeploymentStatus,
         is_complete: bool,
         now: Time,
@@ -64,7 +64,7 @@ impl Rollout {
         } else {
             let Some(deadline) = self.deadline() else { return };
             if now <= deadline {
-                return run.requeue_after(deadline - now + Duration::from_secs(1));
+                return reconcile.requeue_after(deadline - now + Duration::from_secs(1));
             }
             (ConditionStatus::False, TIMED_OUT, "has timed out progressing")
         };
@@ -81,17 +81,17 @@ impl Rollout {
     }
 
     /// Records a pause or a resume, so that time spent paused does not count against the deadline.
-    pub fn check_paused_conditions(&mut self, run: &mut Reconcile) -> Result<(), Halt> {
+    pub fn check_paused_conditions(&mut self, reconcile: &mut Reconcile) -> Result<(), Halt> {
         match (self.is_paused(), self.progressing().reason()) {
             (_, TIMED_OUT) | (true, PAUSED) => Ok(()),
             (true, _) => self.write_progressing(
-                run,
+                reconcile,
                 ConditionStatus::Unknown,
                 PAUSED,
                 "Deployment is paused",
             ),
             (false, PAUSED) => self.write_progressing(
-                run,
+                reconcile,
                 ConditionStatus::Unknown,
                 "DeploymentResumed",
                 "Deployment is resumed",
@@ -102,14 +102,20 @@ impl Rollout {
 
     pub fn write_progressing(
         &mut self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         condition_status: ConditionStatus,
         reason: &str,
         message: &str,
     ) -> Result<(), Halt> {
         let mut deployment = self.deployment.to_manifest();
-        self.set_progressing(deployment.status_mut(), condition_status, reason, message, run.now());
-        self.update_status(run, deployment)
+        self.set_progressing(
+            deployment.status_mut(),
+            condition_status,
+            reason,
+            message,
+            reconcile.now(),
+        );
+        self.update_status(reconcile, deployment)
     }
 
     pub fn set_progressing(
@@ -128,12 +134,12 @@ impl Rollout {
 
     pub fn update_status(
         &mut self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         deployment: DeploymentManifest,
     ) -> Result<(), Halt> {
         if deployment != *self.deployment.manifest() {
             self.deployment =
-                Deployment::new(run.require(Request::update_status(deployment.into()))?);
+                Deployment::new(reconcile.require(Request::update_status(deployment.into()))?);
         }
         Ok(())
     }

@@ -84,16 +84,16 @@ impl<'a> JobCounts<'a> {
         }
     }
 
-    pub fn describe(&self, run: &mut Reconcile) {
+    pub fn describe(&self, reconcile: &mut Reconcile) {
         let spec = self.job.spec();
         let succeeded = self.succeeded;
-        run.observe(match spec.completions() {
+        reconcile.observe(match spec.completions() {
             Some(needed) => {
                 format!("{} must succeed, and {succeeded} did so far", counted(needed, "pod"))
             }
             None => format!("With no `completions`, one success ends the work; it has {succeeded}"),
         });
-        run.observe(format_args!(
+        reconcile.observe(format_args!(
             "It has {}, and may run {} at once",
             counted(self.active.len(), "active pod"),
             spec.parallelism()
@@ -101,12 +101,12 @@ impl<'a> JobCounts<'a> {
         if self.failed > 0 {
             let failures = counted(self.failed, "failure");
             let limit = spec.backoff_limit();
-            run.observe(format_args!(
+            reconcile.observe(format_args!(
                 "It has had {failures}, and gives up after more than {limit}"
             ));
         }
         if self.newly_finished.iter().any(|pod| !pod::is_finished(pod)) {
-            run.observe("A pod that is deleted before it succeeds counts as a failure");
+            reconcile.observe("A pod that is deleted before it succeeds counts as a failure");
         }
     }
 
@@ -114,7 +114,7 @@ impl<'a> JobCounts<'a> {
     /// limit that has been exceeded.
     pub fn finished_condition(
         &self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         status: &JobStatus,
     ) -> Option<FinishedCondition> {
         let job = self.job;
@@ -142,10 +142,10 @@ impl<'a> JobCounts<'a> {
         }
         let allowed = spec.active_deadline_seconds().filter(|_| !spec.suspend())?;
         let deadline = status.start_time()? + Duration::from_secs(allowed.unsigned_abs());
-        if run.now() >= deadline {
+        if reconcile.now() >= deadline {
             return failure("DeadlineExceeded", "Job was active longer than specified deadline");
         }
-        run.requeue_after(deadline - run.now());
+        reconcile.requeue_after(deadline - reconcile.now());
         None
     }
 

@@ -11,12 +11,12 @@ mod status;
 use std::time::Duration;
 
 use setpoint_api::kinds::{JOB, POD};
+use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::Job;
 use setpoint_api::{Key, Object, OrdMap, Text, job};
 
 use super::{claim, finalizer, pod_control};
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile, RetryPolicy};
-use crate::store::{Change, Store};
 use counts::JobCounts;
 use failure::BackoffRecord;
 
@@ -72,24 +72,25 @@ impl Controller for JobController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(object) = run.cache().get(key) else {
-            run.observe(format_args!("The {} is gone", key.kind));
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let Some(object) = reconcile.cache().get(key) else {
+            reconcile.observe(format_args!("The {} is gone", key.kind));
             return Ok(());
         };
         if key.kind == POD {
-            return sync_orphan_pod(run, object);
+            return sync_orphan_pod(reconcile, object);
         }
         let job = Job::of(object);
         if let Some(finished) = job::finished_condition(job) {
-            run.observe(format_args!("The Job is {}, and never runs again", finished.type_()));
+            reconcile
+                .observe(format_args!("The Job is {}, and never runs again", finished.type_()));
             return Ok(());
         }
         if let Some(manager) = external_manager(job) {
-            run.decide(format_args!("Leave it to `{manager}`, which `managedBy` names"));
+            reconcile.decide(format_args!("Leave it to `{manager}`, which `managedBy` names"));
             return Ok(());
         }
-        self.sync_job(run, job)
+        self.sync_job(reconcile, job)
     }
 
     fn on_stop(&mut self) {
@@ -99,43 +100,49 @@ impl Controller for JobController {
 
 impl JobController {
     /// Models `syncJob`.
-    fn sync_job(&self, run: &mut Reconcile, job: &Job) -> Result<(), Halt> {
-        let pods = claim::claim(run, job, POD, |_| true)?;
-        let cache = run.cache();
+    fn sync_job(&self, reconcile: &mut Reconcile, job: &Job) -> Result<(), Halt> {
+        let pods = claim::claim(reconcile, job, POD, |_| true)?;
+        let cache = reconcile.cache();
         let was_adopted =
             |pod: &&Object| cache.get(pod.key()).is_some_and(|old| old.controller().is_none());
         for pod in pods.iter().filter(was_adopted) {
-            finalizer::add(run, pod, TRACKING_FINALIZER)?;
+            finalizer::add(reconcile, pod, TRACKING_FINALIZER)?;
         }
 
         let mut counts = JobCounts::new(job, &pods, &self.finalizer_expectations);
-        counts.describe(run);
+        counts.describe(reconcile);
         let earlier = self.backoff_records.iter().find(|(key, _)| key == job.key());
         let backoff = earlier.map(|(_, backoff)| *backoff).unwrap_or_default().updated(&counts);
 
         let mut status = job.status().clone();
         if status.start_time().is_none() && !job.spec().suspend() {
-            status.set_start_time(run.now());
+            status.set_start_time(reconcile.now());
         }
-        let mut finished_condition = counts.finished_condition(run, &status);
+        let mut finished_condition = counts.finished_condition(reconcile, &status);
         let mut pod_error = None;
         if let Some(finished) = &finished_condition {
-            run.compare(finished.summary());
-            pod_error = pods::delete_active(run, &mut counts)?;
+            reconcile.compare(finished.summary());
+            pod_error = pods::delete_active(reconcile, &mut counts)?;
             // A pod that the cache has yet to show would outlive the Job.
-            if pod_error.is_some() || pod_control::has_pending_expectations(run) {
+            if pod_error.is_some() || pod_control::has_pending_expectations(reconcile) {
                 finished_condition = None;
             }
         } else if job.is_deleting() {
-            run.decide("Start nothing, as the Job is being deleted");
-        } else if !pod_control::has_pending_expectations(run) {
-            pod_error = pods::manage(run, &mut counts, backoff)?;
+            reconcile.decide("Start nothing, as the Job is being deleted");
+        } else if !pod_control::has_pending_expectations(reconcile) {
+            pod_error = pods::manage(reconcile, &mut counts, backoff)?;
             finished_condition = counts.success_condition();
             if finished_condition.is_none() {
-                status::update_suspended_condition(run, job, &mut status);
+                status::update_suspended_condition(reconcile, job, &mut status);
             }
         }
-        status::track_and_remove_finalizers(run, &counts, status, finished_condition, backoff)?;
+        status::track_and_remove_finalizers(
+            reconcile,
+            &counts,
+            status,
+            finished_condition,
+            backoff,
+        )?;
         pod_error.map_or(Ok(()), |pod_error| Err(pod_error.error.into()))
     }
 }
@@ -149,10 +156,10 @@ fn has_running_job(pod: &Object, cache: &Store) -> bool {
 }
 
 /// Removes the finalizer from a pod whose Job is gone or finished, as nothing will count it.
-fn sync_orphan_pod(run: &mut Reconcile, pod: &Object) -> Result<(), Halt> {
-    if has_running_job(pod, run.cache()) {
+fn sync_orphan_pod(reconcile: &mut Reconcile, pod: &Object) -> Result<(), Halt> {
+    if has_running_job(pod, reconcile.cache()) {
         return Ok(());
     }
-    run.observe("No running Job owns this pod, so none needs to know how it ends");
-    finalizer::remove(run, pod, TRACKING_FINALIZER)
+    reconcile.observe("No running Job owns this pod, so none needs to know how it ends");
+    finalizer::remove(reconcile, pod, TRACKING_FINALIZER)
 }

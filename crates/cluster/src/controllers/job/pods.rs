@@ -17,7 +17,7 @@ const MAX_PODS_PER_SYNC: usize = 500;
 type PodControlResult = Result<Option<PodControlError>, Halt>;
 
 pub fn manage(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     counts: &mut JobCounts,
     backoff: BackoffRecord,
 ) -> PodControlResult {
@@ -33,9 +33,9 @@ pub fn manage(
         None => spec.parallelism(),
     };
     match counts.success_condition() {
-        Some(finished_condition) => run.compare(finished_condition.summary()),
-        None if is_suspended => run.compare("The Job is suspended, so no pod should run"),
-        None => run.compare_counts(wanted, active_count),
+        Some(finished_condition) => reconcile.compare(finished_condition.summary()),
+        None if is_suspended => reconcile.compare("The Job is suspended, so no pod should run"),
+        None => reconcile.compare_counts(wanted, active_count),
     }
 
     let mut indexes = CompletionIndexes::default();
@@ -55,38 +55,38 @@ pub fn manage(
         }
     }
     if let Ok(surplus @ 1..) = usize::try_from(others.len() as i64 - wanted) {
-        to_delete.extend(pods_to_delete(&others, surplus, job, run.cache(), run.now()));
+        to_delete.extend(pods_to_delete(&others, surplus, job, reconcile.cache(), reconcile.now()));
     }
     if to_delete.is_empty() {
-        return create(run, counts, wanted - active_count, backoff);
+        return create(reconcile, counts, wanted - active_count, backoff);
     }
     to_delete.truncate(MAX_PODS_PER_SYNC);
     // Removing their finalizers first keeps these pods from being counted as failures.
     let untracked = Vec::from_iter(to_delete.iter().map(|(pod, _)| *pod));
     status::remove_tracking_finalizers(
-        run,
+        reconcile,
         &untracked,
         "its deletion is not to count as a failure",
     )?;
     counts.tracked.retain(|pod| !untracked.contains(pod));
-    delete(run, counts, &to_delete)
+    delete(reconcile, counts, &to_delete)
 }
 
 /// Deletes every active pod of a Job whose outcome has been decided.
-pub fn delete_active(run: &mut Reconcile, counts: &mut JobCounts) -> PodControlResult {
+pub fn delete_active(reconcile: &mut Reconcile, counts: &mut JobCounts) -> PodControlResult {
     let active = counts.active.clone();
     if active.is_empty() {
         return Ok(None);
     }
-    delete(run, counts, &Vec::from_iter(active.iter().map(|pod| (pod, "the Job is over"))))
+    delete(reconcile, counts, &Vec::from_iter(active.iter().map(|pod| (pod, "the Job is over"))))
 }
 
 fn delete(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     counts: &mut JobCounts,
     to_delete: &[(&Object, &str)],
 ) -> PodControlResult {
-    let pod_error = pod_control::delete(run, counts.job, to_delete)?;
+    let pod_error = pod_control::delete(reconcile, counts.job, to_delete)?;
     if pod_error.is_none() {
         counts.active.retain(|pod| to_delete.iter().all(|(gone, _)| gone.uid() != pod.uid()));
         counts.terminating += to_delete.len() as i64;
@@ -95,7 +95,7 @@ fn delete(
 }
 
 fn create(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     counts: &mut JobCounts,
     missing: i64,
     backoff: BackoffRecord,
@@ -105,17 +105,17 @@ fn create(
     let count = (missing - terminating).min(MAX_PODS_PER_SYNC as i64);
     if count <= 0 {
         if missing > 0 {
-            run.postpone("Wait: this Job replaces a pod only once it has fully stopped");
+            reconcile.postpone("Wait: this Job replaces a pod only once it has fully stopped");
         }
         return Ok(None);
     }
-    if let Some((delay, remaining)) = backoff.delay(run.now()) {
-        run.postpone(format_args!(
+    if let Some((delay, remaining)) = backoff.delay(reconcile.now()) {
+        reconcile.postpone(format_args!(
             "Wait: after {} in a row it leaves {} before the next pod",
             counted(backoff.failures, "failure"),
             format_exact_duration(delay)
         ));
-        run.requeue_after(remaining.max(BATCH_PERIOD));
+        reconcile.requeue_after(remaining.max(BATCH_PERIOD));
         return Ok(None);
     }
 
@@ -140,7 +140,7 @@ fn create(
         ApiCall::from(Request::create(pod.into()))
             .because(format!("index {index} has yet to succeed"))
     };
-    let pod_error = pod_control::create(run, job, count as u32, &creation)?;
+    let pod_error = pod_control::create(reconcile, job, count as u32, &creation)?;
     counts.created = if pod_error.is_none() { count } else { 0 };
     Ok(pod_error)
 }

@@ -10,14 +10,14 @@ use setpoint_api::{Object, Request, Time, build, job, pod};
 use super::counts::{FinishedCondition, JobCounts, has_failed, has_succeeded, is_uncounted};
 use super::failure::{self, BackoffRecord};
 use super::{JobController, TRACKING_FINALIZER, indexes};
-use crate::apiserver::Event;
 use crate::conditions;
 use crate::controllers::finalizer;
+use crate::event_recorder::Event;
 use crate::runtime::{Halt, Reconcile};
 use crate::words::named;
 
 pub fn track_and_remove_finalizers(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     counts: &JobCounts,
     mut status: JobStatus,
     finished_condition: Option<FinishedCondition>,
@@ -37,32 +37,32 @@ pub fn track_and_remove_finalizers(
             true,
             &finished_condition.reason,
             &finished_condition.message,
-            run.now(),
+            reconcile.now(),
         );
     }
 
     let mut stored = job.clone();
     if finished_condition.is_some() || !ended.is_empty() {
-        stored = write(run, stored, &status)?;
+        stored = write(reconcile, stored, &status)?;
     }
-    run.update_state(|memory: &mut JobController| {
+    reconcile.update_state(|memory: &mut JobController| {
         memory.backoff_records.retain(|(key, _)| key != job.key());
         memory.backoff_records.extend((backoff.failures > 0).then(|| (job.key().clone(), backoff)));
     });
-    remove_tracking_finalizers(run, &ended, "how it ended is now in the Job's status")?;
+    remove_tracking_finalizers(reconcile, &ended, "how it ended is now in the Job's status")?;
     let uncounted = std::mem::take(status.uncounted_terminated_pods_mut());
     status.set_succeeded(status.succeeded() + uncounted.succeeded().len() as i64);
     status.set_failed(status.failed() + uncounted.failed().len() as i64);
 
     let Some(finished_condition) = finished_condition else {
-        return write(run, stored, &status).map(drop);
+        return write(reconcile, stored, &status).map(drop);
     };
     if counts.terminating > 0 {
-        run.postpone("Wait for its last pods to stop before calling the Job finished");
-        return write(run, stored, &status).map(drop);
+        reconcile.postpone("Wait for its last pods to stop before calling the Job finished");
+        return write(reconcile, stored, &status).map(drop);
     }
     let condition_type = if finished_condition.is_success { "Complete" } else { "Failed" };
-    run.decide(format_args!(
+    reconcile.decide(format_args!(
         "Mark the Job {condition_type}. Its ended pods stay, so that their logs can be read"
     ));
     set_condition(
@@ -71,11 +71,11 @@ pub fn track_and_remove_finalizers(
         true,
         &finished_condition.reason,
         &finished_condition.message,
-        run.now(),
+        reconcile.now(),
     );
-    status.set_completion_time(finished_condition.is_success.then(|| run.now()));
-    write(run, stored, &status)?;
-    run.record_note(
+    status.set_completion_time(finished_condition.is_success.then(|| reconcile.now()));
+    write(reconcile, stored, &status)?;
+    reconcile.record_note(
         job.key(),
         format_args!(
             "marked {} {condition_type}: {}",
@@ -83,7 +83,7 @@ pub fn track_and_remove_finalizers(
             finished_condition.explanation()
         ),
     );
-    run.emit(if finished_condition.is_success {
+    reconcile.emit(if finished_condition.is_success {
         Event::normal(job, "Completed", "Job completed".into())
     } else {
         Event::warning(job, &finished_condition.reason, finished_condition.message)
@@ -128,19 +128,19 @@ fn record_uncounted<'a>(
 }
 
 pub fn remove_tracking_finalizers(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     pods: &[&Object],
     reason: &str,
 ) -> Result<(), Halt> {
     // Record the UIDs first, as a watch event may arrive before the last reply.
-    run.update_state(|memory: &mut JobController| {
+    reconcile.update_state(|memory: &mut JobController| {
         pods.iter().for_each(|pod| memory.finalizer_expectations.insert(pod.uid().clone(), ()));
     });
     let removal = |pod: &&Object| finalizer::removal_call(pod, TRACKING_FINALIZER).because(reason);
     let mut outcome = Ok(());
-    for (pod, reply) in pods.iter().zip(run.send_all(pods.iter().map(removal))?) {
+    for (pod, reply) in pods.iter().zip(reconcile.send_all(pods.iter().map(removal))?) {
         let Err(error) = reply else { continue };
-        run.update_state(|memory: &mut JobController| {
+        reconcile.update_state(|memory: &mut JobController| {
             _ = memory.finalizer_expectations.remove(pod.uid())
         });
         if !error.is_not_found() {
@@ -151,25 +151,32 @@ pub fn remove_tracking_finalizers(
 }
 
 /// Sets the Suspended condition. Resuming resets `startTime`, which restarts the active deadline.
-pub fn update_suspended_condition(run: &mut Reconcile, job: &Job, status: &mut JobStatus) {
+pub fn update_suspended_condition(reconcile: &mut Reconcile, job: &Job, status: &mut JobStatus) {
     let is_suspended = job.spec().suspend();
     if is_suspended == job::true_condition(job, "Suspended").is_some() {
         return;
     }
     let (word, message) =
         if is_suspended { ("Suspended", "Job suspended") } else { ("Resumed", "Job resumed") };
-    set_condition(status, "Suspended", is_suspended, &format!("Job{word}"), message, run.now());
+    set_condition(
+        status,
+        "Suspended",
+        is_suspended,
+        &format!("Job{word}"),
+        message,
+        reconcile.now(),
+    );
     if !is_suspended {
-        status.set_start_time(run.now());
+        status.set_start_time(reconcile.now());
     }
-    run.emit(Event::normal(job, word, message.into()));
+    reconcile.emit(Event::normal(job, word, message.into()));
 }
 
-fn write(run: &mut Reconcile, job: Job, status: &JobStatus) -> Result<Job, Halt> {
+fn write(reconcile: &mut Reconcile, job: Job, status: &JobStatus) -> Result<Job, Halt> {
     if job.status() == status {
         return Ok(job);
     }
-    run.require(Request::update_status(job.with_status(status).into())).map(Job::new)
+    reconcile.require(Request::update_status(job.with_status(status).into())).map(Job::new)
 }
 
 /// Leaves a condition alone if it has this status already.

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
 use setpoint_api::node::{is_ready, ready_condition};
+use setpoint_api::store::Change;
 use setpoint_api::typed::{
     ConditionStatus, Node, NodeCondition, NodeManifest, ObjectMeta, PodCondition, PodManifest,
     PodStatus,
@@ -14,12 +15,11 @@ use setpoint_api::typed::{
 use setpoint_api::{Key, Object, OrdMap, Patch, Request, Text, Time, build, pod};
 
 use super::taints::{self, EvictionRate};
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::heartbeats::Heartbeat;
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile, Signal,
 };
-use crate::store::Change;
 use crate::ticks::first_tick_after;
 
 const MONITOR_PERIOD: Duration = Duration::from_secs(5);
@@ -81,24 +81,24 @@ impl Controller for NodeLifecycleController {
         handler.enqueue(&Key::new(NODE, "", node));
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(node) = run.cache().get(key) else {
-            run.observe("The node is gone");
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let Some(node) = reconcile.cache().get(key) else {
+            reconcile.observe("The node is gone");
             return Ok(());
         };
         let mut node = Node::new(node.clone());
         match self.last_heartbeats.get(node.name()) {
-            Some(since) => node = check_missed_heartbeats(run, node, *since)?,
-            None => run.observe("The node renews its Lease every 10 s"),
+            Some(since) => node = check_missed_heartbeats(reconcile, node, *since)?,
+            None => reconcile.observe("The node renews its Lease every 10 s"),
         }
-        let evicts = !is_ready(&node) && self.may_evict_from(run, &node);
-        let wanted = taints::desired(&node, evicts, run.now());
+        let evicts = !is_ready(&node) && self.may_evict_from(reconcile, &node);
+        let wanted = taints::desired(&node, evicts, reconcile.now());
         if wanted != *node.spec().taints() {
             let metadata = build!(ObjectMeta { resource_version: node.resource_version() });
             let mut patch = build!(NodeManifest { metadata });
             // A setter would leave out the empty list that removes the last taint.
             *patch.spec_mut().taints_mut() = wanted;
-            run.require_unless_gone([ApiCall::new(
+            reconcile.require_unless_gone([ApiCall::new(
                 "Set the taints of",
                 Request::patch(key.clone(), Patch::Merge(patch.into())),
             )])?;
@@ -112,29 +112,30 @@ impl Controller for NodeLifecycleController {
 }
 
 impl NodeLifecycleController {
-    fn may_evict_from(&self, run: &mut Reconcile, node: &Node) -> bool {
-        let interval = match taints::eviction_rate(node, run.cache()) {
+    fn may_evict_from(&self, reconcile: &mut Reconcile, node: &Node) -> bool {
+        let interval = match taints::eviction_rate(node, reconcile.cache()) {
             EvictionRate::Suspended => {
-                run.decide("Evict nothing: every node is silent, so the fault is likely its own");
+                reconcile
+                    .decide("Evict nothing: every node is silent, so the fault is likely its own");
                 return false;
             }
             _ if taints::has_no_execute_taint(node) => return true,
             EvictionRate::Halted => {
-                run.decide("Evict nothing more: too many nodes are silent at once");
+                reconcile.decide("Evict nothing more: too many nodes are silent at once");
                 return false;
             }
             EvictionRate::Every(interval) => interval,
         };
-        let now = run.now();
+        let now = reconcile.now();
         let zone = taints::zone(node);
         let noticed = ready_condition(node).last_transition_time().unwrap_or(now);
         let due = first_tick_after(noticed, MONITOR_PERIOD)
             .max(self.next_eviction.get(&zone).copied().unwrap_or_default());
         if now < due {
-            run.requeue_after(due - now);
+            reconcile.requeue_after(due - now);
             return false;
         }
-        run.update_state(|controller: &mut Self| {
+        reconcile.update_state(|controller: &mut Self| {
             controller.next_eviction.insert(zone, now + interval)
         });
         true
@@ -143,19 +144,23 @@ impl NodeLifecycleController {
 
 /// Marks the node and its pods as not ready once the grace period has passed. Returns the node's
 /// latest version.
-fn check_missed_heartbeats(run: &mut Reconcile, node: Node, since: Time) -> Result<Node, Halt> {
-    let now = run.now();
+fn check_missed_heartbeats(
+    reconcile: &mut Reconcile,
+    node: Node,
+    since: Time,
+) -> Result<Node, Halt> {
+    let now = reconcile.now();
     let has_reported = !ready_condition(&node).is_null();
     let grace = if has_reported { MONITOR_GRACE_PERIOD } else { STARTUP_GRACE_PERIOD };
-    run.observe(format_args!(
+    reconcile.observe(format_args!(
         "The node's Lease has not been renewed for {} s",
         (now - since).as_secs()
     ));
-    run.compare(format_args!("It allows {} s of silence", grace.as_secs()));
+    reconcile.compare(format_args!("It allows {} s of silence", grace.as_secs()));
     let deadline = first_tick_after(since + grace, MONITOR_PERIOD);
     if now < deadline {
-        run.postpone("Wait: the node may yet answer");
-        run.requeue_after(deadline - now);
+        reconcile.postpone("Wait: the node may yet answer");
+        reconcile.requeue_after(deadline - now);
         return Ok(node);
     }
 
@@ -165,8 +170,8 @@ fn check_missed_heartbeats(run: &mut Reconcile, node: Node, since: Time) -> Resu
             "Mark as not ready",
             Request::update_status(with_unknown_conditions(&node, now).into()),
         );
-        node = Node::new(run.require(call)?);
-        run.emit(Event::normal(
+        node = Node::new(reconcile.require(call)?);
+        reconcile.emit(Event::normal(
             &node,
             "NodeNotReady",
             format!("Node {} status is now: NodeNotReady", node.name()),
@@ -174,7 +179,7 @@ fn check_missed_heartbeats(run: &mut Reconcile, node: Node, since: Time) -> Resu
     }
     // The kubelet cannot report this itself. The rest of each pod's status stays as it was.
     let ready_pods: Vec<&Object> =
-        run.cache().pods_on(node.name()).filter(|pod| pod::is_ready(pod)).collect();
+        reconcile.cache().pods_on(node.name()).filter(|pod| pod::is_ready(pod)).collect();
     let unready = build!(PodCondition {
         type_: "Ready",
         status: ConditionStatus::False,
@@ -186,9 +191,9 @@ fn check_missed_heartbeats(run: &mut Reconcile, node: Node, since: Time) -> Resu
         ApiCall::new("Mark as not ready", Request::patch_status(pod.key().clone(), patch.clone()))
             .because("its node is silent")
     };
-    run.require_unless_gone(ready_pods.iter().map(mark))?;
+    reconcile.require_unless_gone(ready_pods.iter().map(mark))?;
     for pod in ready_pods {
-        run.emit(Event::warning(pod, "NodeNotReady", "Node is not ready".into()));
+        reconcile.emit(Event::warning(pod, "NodeNotReady", "Node is not ready".into()));
     }
     Ok(node)
 }

@@ -7,11 +7,11 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
+use setpoint_api::store::Change;
 use setpoint_api::typed::{Node, PodManifest, PodPhase, PodStatus, View};
 use setpoint_api::{DeleteOptions, Key, Object, OrdMap, Patch, Request, Time, build, node, pod};
 
 use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::Change;
 use crate::ticks::first_tick_after;
 use crate::words::counted;
 
@@ -51,52 +51,55 @@ impl Controller for PodGarbageCollector {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
         let status = build!(PodStatus { phase: PodPhase::Failed });
         let failed = Patch::Strategic(build!(PodManifest { status }).into());
         if key.kind == POD {
-            let pods =
-                Vec::from_iter(run.cache().get(key).filter(|pod| is_unscheduled_terminating(pod)));
-            run.observe(format_args!(
+            let pods = Vec::from_iter(
+                reconcile.cache().get(key).filter(|pod| is_unscheduled_terminating(pod)),
+            );
+            reconcile.observe(format_args!(
                 "It finds {} terminating on no node",
                 counted(pods.len(), "pod")
             ));
-            return force_delete(run, &pods, &failed, "it never had a node");
+            return force_delete(reconcile, &pods, &failed, "it never had a node");
         }
-        let node = run.cache().get(key);
-        let now = run.now();
+        let node = reconcile.cache().get(key);
+        let now = reconcile.now();
         let mut pods: Vec<&Object> =
-            run.cache().pods_on(&key.name).filter(|pod| needs_force_delete(pod)).collect();
+            reconcile.cache().pods_on(&key.name).filter(|pod| needs_force_delete(pod)).collect();
         if node.is_some() || pods.is_empty() {
-            run.update_state(|collector: &mut Self| _ = collector.missing_since.remove(key));
+            reconcile.update_state(|collector: &mut Self| _ = collector.missing_since.remove(key));
             pods.retain(|pod| pod.is_deleting() && node.is_some_and(is_out_of_service));
-            run.observe(format_args!(
+            reconcile.observe(format_args!(
                 "It finds {} terminating on a node that is out of service",
                 counted(pods.len(), "pod")
             ));
-            return force_delete(run, &pods, &failed, "its node is out of service");
+            return force_delete(reconcile, &pods, &failed, "its node is out of service");
         }
 
         let since = self.missing_since.get(key).copied().unwrap_or(now);
-        run.update_state(|collector: &mut Self| collector.missing_since.insert(key.clone(), since));
-        run.observe(format_args!(
+        reconcile.update_state(|collector: &mut Self| {
+            collector.missing_since.insert(key.clone(), since)
+        });
+        reconcile.observe(format_args!(
             "It finds {} bound to a node that does not exist",
             counted(pods.len(), "pod")
         ));
-        run.compare(format_args!(
+        reconcile.compare(format_args!(
             "The node has been missing for {} of {} s",
             (now - since).as_secs(),
             QUARANTINE_TIME.as_secs()
         ));
         if now < since + QUARANTINE_TIME {
-            run.postpone("Wait: the node may yet register again");
-            run.requeue_after(since + QUARANTINE_TIME - now);
+            reconcile.postpone("Wait: the node may yet register again");
+            reconcile.requeue_after(since + QUARANTINE_TIME - now);
             return Ok(());
         }
         let mut failed =
             pod::disruption_target_patch("DeletionByPodGC", "PodGC: node no longer exists", now);
         PodManifest::view_mut(&mut failed).status_mut().set_phase(PodPhase::Failed);
-        force_delete(run, &pods, &Patch::Strategic(failed), "its node no longer exists")
+        force_delete(reconcile, &pods, &Patch::Strategic(failed), "its node no longer exists")
     }
 
     fn on_stop(&mut self) {
@@ -105,17 +108,17 @@ impl Controller for PodGarbageCollector {
 }
 
 fn force_delete(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     pods: &[&Object],
     failure: &Patch,
     reason: &'static str,
 ) -> Result<(), Halt> {
     let unfinished = pods.iter().filter(|pod| !pod::is_finished(pod));
-    run.require_unless_gone(
+    reconcile.require_unless_gone(
         unfinished.map(|pod| Request::patch_status(pod.key().clone(), failure.clone()).into()),
     )?;
     let options = DeleteOptions { grace_seconds: Some(0), ..DeleteOptions::default() };
-    run.require_unless_gone(pods.iter().map(|pod| {
+    reconcile.require_unless_gone(pods.iter().map(|pod| {
         ApiCall::new("Remove", Request::delete(pod.key().clone(), options.clone())).because(reason)
     }))
 }

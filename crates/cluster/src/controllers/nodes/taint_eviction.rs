@@ -7,12 +7,12 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{NODE, POD};
+use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::{Node, Pod, Taint, TaintEffect};
 use setpoint_api::{DeleteOptions, Key, Object, OrdMap, Patch, Request, Text, Time, pod};
 
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::runtime::{ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::{Change, Store};
 
 const REASON: &str = "TaintManagerEviction";
 
@@ -49,9 +49,9 @@ impl Controller for TaintEvictionController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let cache = run.cache();
-        let now = run.now();
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let cache = reconcile.cache();
+        let now = reconcile.now();
         let pod = cache.get(key).filter(|pod| !pod.is_deleting());
         let min_toleration = |pod| {
             no_execute_taints(pod, cache)
@@ -60,18 +60,19 @@ impl Controller for TaintEvictionController {
         };
         let Some((pod, (tolerated, taint))) = pod.and_then(|pod| Some((pod, min_toleration(pod)?)))
         else {
-            run.observe(
+            reconcile.observe(
                 "The pod is going anyway, or its node has no NoExecute taint that it minds",
             );
             if let Some(pod) = pod.filter(|_| self.eviction_timers.contains_key(key)) {
-                run.decide("Call the eviction off");
-                run.emit(Event::normal(
+                reconcile.decide("Call the eviction off");
+                reconcile.emit(Event::normal(
                     pod,
                     REASON,
                     format!("Cancelling deletion of Pod {}/{}", key.namespace, key.name),
                 ));
             }
-            run.update_state(|controller: &mut Self| _ = controller.eviction_timers.remove(key));
+            reconcile
+                .update_state(|controller: &mut Self| _ = controller.eviction_timers.remove(key));
             return Ok(());
         };
 
@@ -80,21 +81,21 @@ impl Controller for TaintEvictionController {
             .get(key)
             .filter(|(uid, _)| uid == pod.uid())
             .map_or(now, |(_, since)| *since);
-        run.update_state(|controller: &mut Self| {
+        reconcile.update_state(|controller: &mut Self| {
             controller.eviction_timers.insert(key.clone(), (pod.uid().clone(), since))
         });
-        run.observe(format_args!(
+        reconcile.observe(format_args!(
             "Its node has had the NoExecute taint `{taint}` for {} s",
             (now - since).as_secs()
         ));
-        run.compare(format_args!("The pod tolerates that for {} s", tolerated.as_secs()));
+        reconcile.compare(format_args!("The pod tolerates that for {} s", tolerated.as_secs()));
         if now < since + tolerated {
-            run.postpone("Wait: the taint may yet be lifted");
-            run.requeue_after(since + tolerated - now);
+            reconcile.postpone("Wait: the taint may yet be lifted");
+            reconcile.requeue_after(since + tolerated - now);
             return Ok(());
         }
 
-        run.emit(Event::normal(
+        reconcile.emit(Event::normal(
             pod,
             REASON,
             format!("Marking for deletion Pod {}/{}", key.namespace, key.name),
@@ -104,16 +105,18 @@ impl Controller for TaintEvictionController {
             "Taint manager: deleting due to NoExecute taint",
             now,
         );
-        run.require_unless_gone([
-            Request::patch_status(key.clone(), Patch::Strategic(notice)).into()
-        ])?;
+        reconcile.require_unless_gone([Request::patch_status(
+            key.clone(),
+            Patch::Strategic(notice),
+        )
+        .into()])?;
         let because = match tolerated.as_secs() {
             0 => format!("it does not tolerate its node's taint `{taint}`"),
             seconds => format!(
                 "its node has had the taint `{taint}` for the {seconds} s that it tolerates"
             ),
         };
-        run.require_unless_gone([ApiCall::from(Request::delete(
+        reconcile.require_unless_gone([ApiCall::from(Request::delete(
             key.clone(),
             DeleteOptions::default(),
         ))

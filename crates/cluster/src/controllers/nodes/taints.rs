@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use setpoint_api::kinds::NODE;
 use setpoint_api::node::{UNSCHEDULABLE_TAINT, is_ready, ready_condition};
+use setpoint_api::store::Store;
 use setpoint_api::typed::{ConditionStatus, List, Node, Taint, TaintEffect};
 use setpoint_api::{Object, Text, Time, build};
-
-use crate::store::Store;
 
 const NOT_READY: &str = "node.kubernetes.io/not-ready";
 const UNREACHABLE: &str = "node.kubernetes.io/unreachable";

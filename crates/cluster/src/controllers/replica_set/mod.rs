@@ -8,12 +8,12 @@ mod status;
 
 use setpoint_api::kinds::{POD, REPLICA_SET, REPLICATION_CONTROLLER};
 use setpoint_api::selector::Selector;
+use setpoint_api::store::Change;
 use setpoint_api::typed::ReplicaSet;
 use setpoint_api::{Key, Object, Request, pod};
 
 use super::{claim, pod_control};
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::Change;
 use crate::words::counted;
 pub(super) use ranking::pods_to_delete;
 pub(super) use status::REPLICA_FAILURE;
@@ -48,69 +48,70 @@ impl Controller for ReplicaSetController {
         pod_control::on_change(change, self.kind, handler);
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
         // A ReplicationController differs from a ReplicaSet only in the form of its selector.
-        let Some(set) = run.cache().get(key).map(ReplicaSet::of) else {
-            run.observe(format_args!(
+        let Some(set) = reconcile.cache().get(key).map(ReplicaSet::of) else {
+            reconcile.observe(format_args!(
                 "The {} is gone. Its pods are left to the garbage collector",
                 key.kind
             ));
             return Ok(());
         };
-        let pods = claim::claim(run, set, POD, pod::is_active)?;
+        let pods = claim::claim(reconcile, set, POD, pod::is_active)?;
         let desired = set.spec().replicas();
         let actual = pods.len() as i64;
-        describe_count(run, set, &pods);
-        run.compare_counts(desired, actual);
+        describe_count(reconcile, set, &pods);
+        reconcile.compare_counts(desired, actual);
 
         let diff =
             u32::try_from(desired.abs_diff(actual)).unwrap_or(BURST_REPLICAS).min(BURST_REPLICAS);
         let pod_error = if set.is_deleting() {
-            run.decide("Leave the pods alone, as their owner is being deleted");
+            reconcile.decide("Leave the pods alone, as their owner is being deleted");
             None
-        } else if pod_control::has_pending_expectations(run) {
+        } else if pod_control::has_pending_expectations(reconcile) {
             None
         } else if actual < desired {
             let new_pod = pod_control::from_template(set, set.spec().template());
-            pod_control::create(run, set, diff, &|_| {
+            pod_control::create(reconcile, set, diff, &|_| {
                 Request::create(new_pod.clone().into()).into()
             })?
         } else if actual > desired {
-            let cache = run.cache();
-            let now = run.now();
-            let to_delete = run.once(|| {
+            let cache = reconcile.cache();
+            let now = reconcile.now();
+            let to_delete = reconcile.once(|| {
                 let ranked = pods_to_delete(&pods, diff as usize, set, cache, now).into_iter();
                 Vec::from_iter(ranked.map(|(pod, reason)| (pod.clone(), reason)))
             });
             let to_delete = Vec::from_iter(to_delete.iter().map(|(pod, reason)| (pod, *reason)));
-            pod_control::delete(run, set, &to_delete)?
+            pod_control::delete(reconcile, set, &to_delete)?
         } else {
             None
         };
-        status::write(run, set, &pods, pod_error.as_ref())?;
+        status::write(reconcile, set, &pods, pod_error.as_ref())?;
         pod_error.map_or(Ok(()), |pod_error| Err(pod_error.error.into()))
     }
 }
 
-fn describe_count(run: &mut Reconcile, set: &Object, pods: &[Object]) {
+fn describe_count(reconcile: &mut Reconcile, set: &Object, pods: &[Object]) {
     let Some(selector) = Selector::of(set) else { return };
     let verb = if pods.len() == 1 { "matches" } else { "match" };
-    run.observe(format_args!(
+    reconcile.observe(format_args!(
         "{} of its own {verb} `{selector}`",
         counted(pods.len(), "active pod")
     ));
-    let owned = run.cache().dependents(POD, set.uid());
-    let (unready, terminating) = *run.once(|| {
+    let owned = reconcile.cache().dependents(POD, set.uid());
+    let (unready, terminating) = *reconcile.once(|| {
         let unready = pods.iter().filter(|pod| !pod::is_ready(pod)).count();
         (unready, owned.filter(|pod| pod.is_deleting()).count())
     });
     if unready > 0 {
-        run.observe(format_args!(
+        reconcile.observe(format_args!(
             "That includes {} not ready: readiness plays no part in the count",
             counted(unready, "pod")
         ));
     }
     if terminating > 0 {
-        run.observe(format_args!("It leaves out {} being deleted", counted(terminating, "pod")));
+        reconcile
+            .observe(format_args!("It leaves out {} being deleted", counted(terminating, "pod")));
     }
 }

@@ -6,10 +6,9 @@ use std::cmp::Reverse;
 
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
+use setpoint_api::store::Store;
 use setpoint_api::typed::{ContainerStatus, Pod, PodPhase};
 use setpoint_api::{Object, OrdMap, Time, pod};
-
-use crate::store::Store;
 
 const DELETION_COST: &str = "controller.kubernetes.io/pod-deletion-cost";
 

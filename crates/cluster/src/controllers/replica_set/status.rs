@@ -12,13 +12,13 @@ use crate::runtime::{Halt, Reconcile};
 pub const REPLICA_FAILURE: &str = "ReplicaFailure";
 
 pub(super) fn write(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     set: &ReplicaSet,
     pods: &[Object],
     pod_error: Option<&PodControlError>,
 ) -> Result<(), Halt> {
-    let now = run.now();
-    let availability = Availability::new(run, set, pods);
+    let now = reconcile.now();
+    let availability = Availability::new(reconcile, set, pods);
     let count = |test: &dyn Fn(&Object) -> bool| pods.iter().filter(|pod| test(pod)).count();
     let template_labels = Selector::from_map(set.spec().template().metadata().labels());
     let status = build!(ReplicaSetStatus {
@@ -29,7 +29,7 @@ pub(super) fn write(
         available_replicas: count(&|pod| availability.is_available(pod)),
         conditions: pod_error.map(|pod_error| [failure_condition(set, pod_error, now)]),
     });
-    pod_control::write_status(run, set, &status)
+    pod_control::write_status(reconcile, set, &status)
 }
 
 fn failure_condition(

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use setpoint_api::kinds::{ENDPOINT_SLICE, POD, SERVICE};
 use setpoint_api::selector::Selector;
+use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::{EndpointSliceManifest, ObjectMeta};
 use setpoint_api::{DeleteOptions, Key, Object, Request, Value, build, map};
 
@@ -17,7 +18,6 @@ use super::{LastWrites, inherited_labels};
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile, RetryPolicy,
 };
-use crate::store::{Change, Store};
 use crate::words::counted;
 
 pub const SERVICE_NAME_LABEL: &str = "kubernetes.io/service-name";
@@ -70,25 +70,25 @@ impl Controller for EndpointSliceController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let cache = run.cache();
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let cache = reconcile.cache();
         let Some(service) = cache.get(key) else {
-            run.observe("The Service is gone. Its slices are left to the garbage collector");
+            reconcile.observe("The Service is gone. Its slices are left to the garbage collector");
             return Ok(());
         };
-        let Some(pod_index) = self.pod_indexes.describe(key, run) else { return Ok(()) };
-        if self.own_writes.wait_for_cache(key, ENDPOINT_SLICE, run) {
+        let Some(pod_index) = self.pod_indexes.describe(key, reconcile) else { return Ok(()) };
+        if self.own_writes.wait_for_cache(key, ENDPOINT_SLICE, reconcile) {
             return Ok(());
         }
 
-        let calls = run.once(|| reconcile_slices(service, &pod_index.endpoints, cache));
+        let calls = reconcile.once(|| reconcile_slices(service, &pod_index.endpoints, cache));
         match calls.len() {
-            0 => run.compare("The slices already say so"),
-            stale => run.compare(format_args!("{} to write", counted(stale, "slice"))),
+            0 => reconcile.compare("The slices already say so"),
+            stale => reconcile.compare(format_args!("{} to write", counted(stale, "slice"))),
         }
 
-        let replies = run.send_all(calls.iter().cloned())?;
-        run.update_state(|controller: &mut Self| controller.own_writes.record(key, replies));
+        let replies = reconcile.send_all(calls.iter().cloned())?;
+        reconcile.update_state(|controller: &mut Self| controller.own_writes.record(key, replies));
         replies
             .iter()
             .find_map(|reply| reply.clone().err())

@@ -4,6 +4,7 @@
 //! Models pkg/controller/endpoint.
 
 use setpoint_api::kinds::{ENDPOINTS, POD, SERVICE};
+use setpoint_api::store::Change;
 use setpoint_api::typed::{Endpoints, EndpointsManifest, ObjectMeta};
 use setpoint_api::{DeleteOptions, Key, Object, Request, Value, build};
 
@@ -11,7 +12,6 @@ use super::pod_index::ServicePodIndexes;
 use super::subsets::EndpointSubsets;
 use super::{LastWrites, inherited_labels};
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile, RetryPolicy};
-use crate::store::Change;
 
 const MANAGED_BY_LABEL: &str = "endpoints.kubernetes.io/managed-by";
 const MANAGER: &str = "endpoint-controller";
@@ -58,39 +58,41 @@ impl Controller for EndpointsController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let cache = run.cache();
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let cache = reconcile.cache();
         let endpoints_key = key.sibling(ENDPOINTS, &key.name);
         let Some(service) = cache.get(key) else {
             // Endpoints has no owner reference, so the garbage collector would never delete it.
-            run.observe("The Service is gone");
+            reconcile.observe("The Service is gone");
             let deletion = cache
                 .get(&endpoints_key)
                 .map(|_| Request::delete(endpoints_key, DeleteOptions::default()).into());
-            return run.require_unless_gone(deletion);
+            return reconcile.require_unless_gone(deletion);
         };
-        let Some(pod_index) = self.pod_indexes.describe(key, run) else { return Ok(()) };
-        if self.own_writes.wait_for_cache(key, ENDPOINTS, run) {
+        let Some(pod_index) = self.pod_indexes.describe(key, reconcile) else { return Ok(()) };
+        if self.own_writes.wait_for_cache(key, ENDPOINTS, reconcile) {
             return Ok(());
         }
 
         let current = cache.get(&endpoints_key);
         let wanted = desired_endpoints(service, &pod_index.endpoints, current);
         if current.is_some_and(|current| **current == wanted) {
-            run.compare("Endpoints already says so");
+            reconcile.compare("Endpoints already says so");
             return Ok(());
         }
-        run.compare(if current.is_some() {
+        reconcile.compare(if current.is_some() {
             "Endpoints says otherwise"
         } else {
             "There is no Endpoints yet"
         });
-        let written = run.require(if current.is_some() {
+        let written = reconcile.require(if current.is_some() {
             Request::update(wanted)
         } else {
             Request::create(wanted)
         })?;
-        run.update_state(|controller: &mut Self| controller.own_writes.record(key, &[Ok(written)]));
+        reconcile.update_state(|controller: &mut Self| {
+            controller.own_writes.record(key, &[Ok(written)])
+        });
         Ok(())
     }
 

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use setpoint_api::kinds::{ENDPOINT_SLICE, ENDPOINTS, SERVICE};
 use setpoint_api::selector::Selector;
+use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::{
     Endpoint, EndpointAddress, EndpointConditions, EndpointPort, EndpointSlice,
     EndpointSliceManifest, EndpointSubset, Endpoints, List, ObjectMeta, Service, View,
@@ -18,7 +19,6 @@ use super::endpoint_slice::{MANAGED_BY_LABEL, SERVICE_NAME_LABEL};
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Reconcile, RetryPolicy,
 };
-use crate::store::{Change, Store};
 use crate::words::counted;
 
 const MANAGER: &str = "endpointslicemirroring-controller.k8s.io";
@@ -90,28 +90,29 @@ impl Controller for EndpointSliceMirroringController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let cache = run.cache();
-        if self.own_writes.wait_for_cache(key, ENDPOINT_SLICE, run) {
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let cache = reconcile.cache();
+        if self.own_writes.wait_for_cache(key, ENDPOINT_SLICE, reconcile) {
             return Ok(());
         }
         let existing = mirrors_of(key, cache);
         let requests = match endpoints_to_mirror(key, cache) {
             Ok(endpoints) => {
-                run.observe("The Service has no selector, so somebody else writes its Endpoints");
+                reconcile
+                    .observe("The Service has no selector, so somebody else writes its Endpoints");
                 reconcile_slices(endpoints, existing)
             }
             Err(why_not) => {
-                run.observe(why_not);
+                reconcile.observe(why_not);
                 existing.into_iter().map(deletion).collect()
             }
         };
         match requests.len() {
-            0 => run.compare("The slices already say so"),
-            stale => run.compare(format_args!("{} to write", counted(stale, "slice"))),
+            0 => reconcile.compare("The slices already say so"),
+            stale => reconcile.compare(format_args!("{} to write", counted(stale, "slice"))),
         }
-        let replies = run.send_all(requests.into_iter().map(ApiCall::from))?;
-        run.update_state(|controller: &mut Self| controller.own_writes.record(key, replies));
+        let replies = reconcile.send_all(requests.into_iter().map(ApiCall::from))?;
+        reconcile.update_state(|controller: &mut Self| controller.own_writes.record(key, replies));
         let error = replies.iter().find_map(|reply| reply.clone().err());
         error.map_or(Ok(()), |error| Err(error.into()))
     }

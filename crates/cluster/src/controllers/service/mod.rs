@@ -11,11 +11,11 @@ mod pod_index;
 mod subsets;
 mod tracker;
 
+use setpoint_api::store::{Change, revision_of};
 use setpoint_api::typed::{Container, ContainerPort, ObjectReference, Pod, Service, ServicePort};
 use setpoint_api::{Key, Object, OrdMap, Reply, Value, build};
 
 use crate::runtime::Reconcile;
-use crate::store::{Change, revision_of};
 pub use endpoint_slice::{EndpointSliceController, SERVICE_NAME_LABEL};
 pub use endpoints::EndpointsController;
 pub use mirroring::EndpointSliceMirroringController;
@@ -75,11 +75,11 @@ impl LastWrites {
     }
 
     /// Returns true, and postpones the reconcile, if the cache does not show the latest write.
-    fn wait_for_cache(&self, service: &Key, kind: &str, run: &mut Reconcile) -> bool {
+    fn wait_for_cache(&self, service: &Key, kind: &str, reconcile: &mut Reconcile) -> bool {
         let is_stale =
-            self.0.get(service).is_some_and(|latest| run.cache().revision(kind) < *latest);
+            self.0.get(service).is_some_and(|latest| reconcile.cache().revision(kind) < *latest);
         if is_stale {
-            run.postpone("Wait: its cache does not show its own last write yet");
+            reconcile.postpone("Wait: its cache does not show its own last write yet");
         }
         is_stale
     }

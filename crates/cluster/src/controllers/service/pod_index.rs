@@ -6,11 +6,11 @@
 
 use setpoint_api::kinds::POD;
 use setpoint_api::selector::Selector;
+use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::{Service, ServiceType};
 use setpoint_api::{Key, Object, OrdMap, pod};
 
 use crate::runtime::{HandlerContext, Reconcile};
-use crate::store::{Change, Store};
 use crate::words::counted;
 
 /// A controller's representation of the selected pods that have an IP address.
@@ -38,11 +38,15 @@ pub struct ServicePodIndex<L> {
 
 impl<L: EndpointList> ServicePodIndexes<L> {
     /// Records what the Service selects in the journal, and returns its index if it has one.
-    pub fn describe(&self, service: &Key, run: &mut Reconcile) -> Option<&ServicePodIndex<L>> {
+    pub fn describe(
+        &self,
+        service: &Key,
+        reconcile: &mut Reconcile,
+    ) -> Option<&ServicePodIndex<L>> {
         let pod_index = self.0.get(service);
         match pod_index {
-            Some(pod_index) => pod_index.describe(run),
-            None => run.observe(
+            Some(pod_index) => pod_index.describe(reconcile),
+            None => reconcile.observe(
                 "The Service has no selector, so its endpoints are not this controller's to keep",
             ),
         }
@@ -108,14 +112,14 @@ impl<L: EndpointList> ServicePodIndexes<L> {
 }
 
 impl<L: EndpointList> ServicePodIndex<L> {
-    fn describe(&self, run: &mut Reconcile) {
+    fn describe(&self, reconcile: &mut Reconcile) {
         let ServicePodIndex { selector, listed, ready, unlisted, .. } = self;
-        run.observe(format_args!(
+        reconcile.observe(format_args!(
             "`{selector}` selects {} with an address, {ready} of them ready",
             counted(*listed, "pod")
         ));
         if *unlisted > 0 {
-            run.observe(format_args!(
+            reconcile.observe(format_args!(
                 "It leaves out {} finished or with no address yet",
                 counted(*unlisted, "pod")
             ));

@@ -10,6 +10,7 @@ mod storage;
 
 use setpoint_api::kinds::{CONTROLLER_REVISION, PERSISTENT_VOLUME_CLAIM, POD, STATEFUL_SET};
 use setpoint_api::revision::REVISION_HASH;
+use setpoint_api::store::Change;
 use setpoint_api::typed::StatefulSet;
 use setpoint_api::{Key, Object};
 
@@ -17,7 +18,6 @@ use super::availability::Availability;
 use super::claim;
 use super::history::RevisionHistory;
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::Change;
 use replicas::StatefulReplicas;
 
 const HASH_LABEL: &str = "controller.kubernetes.io/hash";
@@ -46,28 +46,29 @@ impl Controller for StatefulSetController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(set) = run.cache().get(key).map(StatefulSet::of) else {
-            run.observe("The StatefulSet is gone. Its pods are left to the garbage collector");
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let Some(set) = reconcile.cache().get(key).map(StatefulSet::of) else {
+            reconcile
+                .observe("The StatefulSet is gone. Its pods are left to the garbage collector");
             return Ok(());
         };
         if set.is_deleting() {
-            run.decide("Leave the pods alone, as their owner is being deleted");
+            reconcile.decide("Leave the pods alone, as their owner is being deleted");
             return Ok(());
         }
-        let pods = claim::claim(run, set, POD, |pod| identity::ordinal(set, pod).is_some())?;
-        let history = RevisionHistory::sync(run, set, HASH_LABEL)?;
-        let availability = Availability::new(run, set, &pods);
+        let pods = claim::claim(reconcile, set, POD, |pod| identity::ordinal(set, pod).is_some())?;
+        let history = RevisionHistory::sync(reconcile, set, HASH_LABEL)?;
+        let availability = Availability::new(reconcile, set, &pods);
         let replicas = StatefulReplicas::new(set, &pods, &history, availability);
-        replicas.describe(run);
+        replicas.describe(reconcile);
 
         // The status is written even after an error, which then fails the reconcile.
-        let outcome = match replicas.sync(run) {
+        let outcome = match replicas.sync(reconcile) {
             Err(Halt::Sending(calls)) => return Err(Halt::Sending(calls)),
             outcome => outcome,
         };
-        status::write(run, &replicas, &pods, history.collision_count)?;
-        history.prune(run, set, &|revision| {
+        status::write(reconcile, &replicas, &pods, history.collision_count)?;
+        history.prune(reconcile, set, &|revision| {
             revision == replicas.current_revision
                 || pods.iter().any(|pod| has_revision(pod, revision))
         })?;

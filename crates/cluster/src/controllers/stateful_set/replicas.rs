@@ -12,9 +12,9 @@ use setpoint_api::{DeleteOptions, Object, Patch, Request, StatusReason, build, m
 
 use super::identity::{self, NAME_LABEL};
 use super::{has_revision, storage};
-use crate::apiserver::Event;
 use crate::controllers::availability::Availability;
 use crate::controllers::history::RevisionHistory;
+use crate::event_recorder::Event;
 use crate::runtime::{ApiCall, Halt, Reconcile};
 use crate::words::counted;
 
@@ -86,35 +86,35 @@ impl<'a> StatefulReplicas<'a> {
         }
     }
 
-    pub fn describe(&self, run: &mut Reconcile) {
+    pub fn describe(&self, reconcile: &mut Reconcile) {
         let count = self.by_ordinal.len();
         let filled = self.pods().count();
         let names = match count {
-            0 => return run.compare_counts(0, self.condemned.len() as i64),
+            0 => return reconcile.compare_counts(0, self.condemned.len() as i64),
             1 => format!("`{}`", self.pod_name(0)),
             _ => format!("`{}` to `{}`", self.pod_name(0), self.pod_name(count - 1)),
         };
-        run.observe(format_args!("It should have {names}, and has {filled} of them"));
+        reconcile.observe(format_args!("It should have {names}, and has {filled} of them"));
         let outdated = self.pods().filter(|pod| !has_revision(pod, self.update_revision)).count();
         if outdated > 0 {
             let outdated = counted(outdated, "pod");
-            run.observe(format_args!("That includes {outdated} made from an older template"));
+            reconcile.observe(format_args!("That includes {outdated} made from an older template"));
         }
-        run.compare_counts(count as i64, (filled + self.condemned.len()) as i64);
+        reconcile.compare_counts(count as i64, (filled + self.condemned.len()) as i64);
     }
 
-    pub fn sync(&self, run: &mut Reconcile) -> Result<(), Halt> {
-        self.update_identity_and_retention(run)?;
-        if self.process_replicas(run)? && self.process_condemned(run)? {
-            self.replace_outdated(run)?;
+    pub fn sync(&self, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        self.update_identity_and_retention(reconcile)?;
+        if self.process_replicas(reconcile)? && self.process_condemned(reconcile)? {
+            self.replace_outdated(reconcile)?;
         }
         Ok(())
     }
 
     /// Restores each pod's name label, and gives each claim the owner that the retention policy
     /// requires.
-    fn update_identity_and_retention(&self, run: &mut Reconcile) -> Result<(), Halt> {
-        let cache = run.cache();
+    fn update_identity_and_retention(&self, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let cache = reconcile.cache();
         let renamed = self.pods().filter(|pod| pod.labels()[NAME_LABEL] != pod.name());
         let relabeling = renamed.map(|pod| {
             let metadata = build!(ObjectMeta { labels: map! { NAME_LABEL => pod.name() } });
@@ -130,11 +130,11 @@ impl<'a> StatefulReplicas<'a> {
             .condemned
             .iter()
             .flat_map(|pod| storage::retention_updates(cache, self.set, pod, true));
-        run.require_unless_gone(relabeling.chain(kept).chain(condemned))
+        reconcile.require_unless_gone(relabeling.chain(kept).chain(condemned))
     }
 
     /// Creates missing pods and deletes finished ones. Returns whether the next stage may run.
-    fn process_replicas(&self, run: &mut Reconcile) -> Result<bool, Halt> {
+    fn process_replicas(&self, reconcile: &mut Reconcile) -> Result<bool, Halt> {
         let first_unhealthy =
             self.by_ordinal.iter().position(|slot| slot.is_none_or(|pod| !self.is_healthy(pod)));
         let range = match first_unhealthy {
@@ -147,13 +147,15 @@ impl<'a> StatefulReplicas<'a> {
         let mut pending = Vec::new();
         for index in range.clone() {
             match self.by_ordinal[index] {
-                None => match storage::stale_claim(run.cache(), self.set, &self.pod_name(index)) {
-                    None => empty.push(index),
-                    Some(claim) => run.postpone(format_args!(
-                        "Wait for the old claim `{}` to be gone",
-                        claim.name()
-                    )),
-                },
+                None => {
+                    match storage::stale_claim(reconcile.cache(), self.set, &self.pod_name(index)) {
+                        None => empty.push(index),
+                        Some(claim) => reconcile.postpone(format_args!(
+                            "Wait for the old claim `{}` to be gone",
+                            claim.name()
+                        )),
+                    }
+                }
                 Some(pod) if pod.is_deleting() => {}
                 Some(pod) if pod::is_finished(pod) => finished.push(pod),
                 Some(pod) if pod::has_phase(pod, PodPhase::Pending) => {
@@ -162,41 +164,53 @@ impl<'a> StatefulReplicas<'a> {
                 Some(_) => {}
             }
         }
-        self.delete(run, &finished, "it has stopped for good, and its successor needs the name")?;
-        storage::create_missing(run, self.set, &pending)?;
-        self.create(run, &empty)?;
+        self.delete(
+            reconcile,
+            &finished,
+            "it has stopped for good, and its successor needs the name",
+        )?;
+        storage::create_missing(reconcile, self.set, &pending)?;
+        self.create(reconcile, &empty)?;
         if let Some(pod) =
             self.by_ordinal[range.start].filter(|_| self.is_ordered() && finished.is_empty())
         {
-            self.wait_for(run, pod);
+            self.wait_for(reconcile, pod);
         }
         Ok(!self.is_ordered() && finished.is_empty())
     }
 
     /// Deletes condemned pods. Returns whether the next stage may run.
-    fn process_condemned(&self, run: &mut Reconcile) -> Result<bool, Halt> {
+    fn process_condemned(&self, reconcile: &mut Reconcile) -> Result<bool, Halt> {
         if !self.is_ordered() {
             let non_terminating = self.condemned.iter().copied().filter(|pod| !pod.is_deleting());
-            self.delete(run, &Vec::from_iter(non_terminating), "its number is no longer wanted")?;
+            self.delete(
+                reconcile,
+                &Vec::from_iter(non_terminating),
+                "its number is no longer wanted",
+            )?;
             return Ok(true);
         }
         let Some((highest, lower)) = self.condemned.split_first() else { return Ok(true) };
         // An unhealthy pod may be deleted, unless a lower condemned pod is unhealthy too.
         let is_blocked = !self.is_healthy(highest) && lower.iter().any(|pod| !self.is_healthy(pod));
         if highest.is_deleting() || is_blocked {
-            self.wait_for(run, highest);
+            self.wait_for(reconcile, highest);
         } else {
-            self.delete(run, &[highest], "it has the highest number that is no longer wanted")?;
+            self.delete(
+                reconcile,
+                &[highest],
+                "it has the highest number that is no longer wanted",
+            )?;
         }
         Ok(false)
     }
 
-    fn replace_outdated(&self, run: &mut Reconcile) -> Result<(), Halt> {
+    fn replace_outdated(&self, reconcile: &mut Reconcile) -> Result<(), Halt> {
         if self.pods().all(|pod| has_revision(pod, self.update_revision)) {
             return Ok(());
         }
         if self.set.spec().update_strategy().type_() == StatefulSetUpdateStrategyType::OnDelete {
-            run.decide(
+            reconcile.decide(
                 "Replace nothing: under `OnDelete` a pod is updated only when someone deletes it",
             );
             return Ok(());
@@ -206,36 +220,38 @@ impl<'a> StatefulReplicas<'a> {
             let Some(pod) = slot else { return Ok(()) };
             if !has_revision(pod, self.update_revision) && !pod.is_deleting() {
                 let reason = "it is the highest pod with an old template; a new one takes its name";
-                return self.delete(run, &[pod], reason);
+                return self.delete(reconcile, &[pod], reason);
             } else if !self.is_healthy(pod) {
-                self.wait_for(run, pod);
+                self.wait_for(reconcile, pod);
                 return Ok(());
             }
         }
-        run.decide(format_args!("Keep the old template below the partition, which is {partition}"));
+        reconcile.decide(format_args!(
+            "Keep the old template below the partition, which is {partition}"
+        ));
         Ok(())
     }
 
-    fn wait_for(&self, run: &mut Reconcile, pod: &Object) {
+    fn wait_for(&self, reconcile: &mut Reconcile, pod: &Object) {
         let state = match pod::is_ready(pod) {
             _ if pod.is_deleting() => "gone",
             true => "ready for `minReadySeconds`",
             false => "ready",
         };
-        run.decide(format_args!("Go no further until `{}` is {state}", pod.name()));
+        reconcile.decide(format_args!("Go no further until `{}` is {state}", pod.name()));
     }
 
     /// Creates pods in batches of 1, 2, 4 and so on. A pod's claims are created before the pod.
-    fn create(&self, run: &mut Reconcile, empty: &[usize]) -> Result<(), Halt> {
+    fn create(&self, reconcile: &mut Reconcile, empty: &[usize]) -> Result<(), Halt> {
         let mut rest = &empty[..empty.len().min(MAX_CREATIONS_PER_SYNC)];
         let mut size = 1;
         while !rest.is_empty() {
             let batch;
             (batch, rest) = rest.split_at(size.min(rest.len()));
             let names = Vec::from_iter(batch.iter().map(|index| self.pod_name(*index)));
-            storage::create_missing(run, self.set, &names)?;
+            storage::create_missing(reconcile, self.set, &names)?;
             let calls = batch.iter().map(|index| self.create_call(*index));
-            self.send(run, CREATE, &names, calls.collect())?;
+            self.send(reconcile, CREATE, &names, calls.collect())?;
             size *= 2;
         }
         Ok(())
@@ -257,28 +273,33 @@ impl<'a> StatefulReplicas<'a> {
         })
     }
 
-    fn delete(&self, run: &mut Reconcile, pods: &[&Object], reason: &str) -> Result<(), Halt> {
+    fn delete(
+        &self,
+        reconcile: &mut Reconcile,
+        pods: &[&Object],
+        reason: &str,
+    ) -> Result<(), Halt> {
         let names = Vec::from_iter(pods.iter().map(|pod| pod.name().into()));
         let calls = pods.iter().map(|pod| {
             ApiCall::from(Request::delete(pod.key().clone(), DeleteOptions::default()))
                 .because(reason)
         });
-        self.send(run, DELETE, &names, calls.collect())
+        self.send(reconcile, DELETE, &names, calls.collect())
     }
 
     /// Sends one call for each named pod, and records an Event for each.
     fn send(
         &self,
-        run: &mut Reconcile,
+        reconcile: &mut Reconcile,
         action: PodAction,
         pods: &[String],
         calls: Vec<ApiCall>,
     ) -> Result<(), Halt> {
         let mut outcome = Ok(());
-        for (pod, reply) in pods.iter().zip(run.send_all(calls)?) {
+        for (pod, reply) in pods.iter().zip(reconcile.send_all(calls)?) {
             let attempt = format!("{} Pod {pod} in StatefulSet {}", action.verb, self.set.name());
             let Err(error) = reply else {
-                run.emit(Event::normal(
+                reconcile.emit(Event::normal(
                     self.set,
                     action.success_reason,
                     format!("{attempt} successful"),
@@ -287,7 +308,7 @@ impl<'a> StatefulReplicas<'a> {
             };
             if error.reason != StatusReason::AlreadyExists {
                 let message = format!("{attempt} failed error: {error}");
-                run.emit(Event::warning(self.set, action.failure_reason, message));
+                reconcile.emit(Event::warning(self.set, action.failure_reason, message));
             }
             outcome = Err(error.clone().into());
         }

@@ -9,7 +9,7 @@ use crate::controllers::pod_control;
 use crate::runtime::{Halt, Reconcile};
 
 pub fn write(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     replicas: &StatefulReplicas,
     pods: &[Object],
     collisions: i64,
@@ -34,5 +34,5 @@ pub fn write(
         update_revision: replicas.update_revision.name(),
         updated_replicas: updated,
     });
-    pod_control::write_status(run, set, &status)
+    pod_control::write_status(reconcile, set, &status)
 }

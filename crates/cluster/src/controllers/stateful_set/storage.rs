@@ -3,15 +3,15 @@
 //! deletes them.
 
 use setpoint_api::kinds::{PERSISTENT_VOLUME_CLAIM, POD};
+use setpoint_api::store::Store;
 use setpoint_api::typed::{
     List, OwnerReference, PersistentVolumeClaim, PersistentVolumeClaimManifest,
     PersistentVolumeClaimRetentionPolicyType, StatefulSet,
 };
 use setpoint_api::{Key, Object, Request, StatusReason, Value};
 
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::runtime::{ApiCall, Halt, Reconcile};
-use crate::store::Store;
 
 fn templates(set: &StatefulSet) -> &List<PersistentVolumeClaimManifest> {
     set.spec().volume_claim_templates()
@@ -42,14 +42,18 @@ pub fn stale_claim<'a>(cache: &'a Store, set: &StatefulSet, pod: &str) -> Option
     })
 }
 
-pub fn create_missing(run: &mut Reconcile, set: &StatefulSet, pods: &[String]) -> Result<(), Halt> {
+pub fn create_missing(
+    reconcile: &mut Reconcile,
+    set: &StatefulSet,
+    pods: &[String],
+) -> Result<(), Halt> {
     let mut missing = Vec::new();
     for pod in pods {
         let pod_claims =
             templates(set).iter().map(|template| (pod, claim_key(set, template, pod), template));
-        missing.extend(pod_claims.filter(|(_, key, _)| run.cache().get(key).is_none()));
+        missing.extend(pod_claims.filter(|(_, key, _)| reconcile.cache().get(key).is_none()));
     }
-    let replies = run.send_all(missing.iter().map(|(pod, key, template)| {
+    let replies = reconcile.send_all(missing.iter().map(|(pod, key, template)| {
         ApiCall::from(Request::create(new_claim(set, key, template)))
             .because(format!("`{pod}` needs storage of its own"))
     }))?;
@@ -58,7 +62,7 @@ pub fn create_missing(run: &mut Reconcile, set: &StatefulSet, pods: &[String]) -
         let subject = format!("Pod {pod} in StatefulSet {}", set.name());
         match reply {
             Ok(_) => {
-                run.emit(Event::normal(
+                reconcile.emit(Event::normal(
                     set,
                     "SuccessfulCreate",
                     format!("{action} {subject} success"),
@@ -67,7 +71,7 @@ pub fn create_missing(run: &mut Reconcile, set: &StatefulSet, pods: &[String]) -
             Err(error) if error.reason == StatusReason::AlreadyExists => {}
             Err(error) => {
                 let message = format!("{action} for {subject} failed error: {error}");
-                run.emit(Event::warning(set, "FailedCreate", message));
+                reconcile.emit(Event::warning(set, "FailedCreate", message));
                 return Err(error.clone().into());
             }
         }

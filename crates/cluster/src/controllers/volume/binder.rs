@@ -6,12 +6,12 @@
 use std::time::Duration;
 
 use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS};
+use setpoint_api::store::Change;
 use setpoint_api::typed::{PersistentVolume, PersistentVolumeClaim, PersistentVolumeClaimPhase};
 use setpoint_api::{Key, storage};
 
 use super::{claims, volumes};
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::Change;
 use crate::ticks::first_tick_after;
 use crate::volume_matching;
 use crate::words::named;
@@ -58,14 +58,14 @@ impl Controller for PersistentVolumeController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        match run.cache().get(key) {
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        match reconcile.cache().get(key) {
             Some(volume) if key.kind == PERSISTENT_VOLUME => {
-                volumes::sync(run, PersistentVolume::of(volume))
+                volumes::sync(reconcile, PersistentVolume::of(volume))
             }
-            Some(claim) => claims::sync(run, PersistentVolumeClaim::of(claim)),
+            Some(claim) => claims::sync(reconcile, PersistentVolumeClaim::of(claim)),
             None => {
-                run.observe(format_args!("The {} is gone", named(key)));
+                reconcile.observe(format_args!("The {} is gone", named(key)));
                 Ok(())
             }
         }

@@ -4,12 +4,12 @@
 //! Models pkg/controller/volume/pvcprotection and pvprotection.
 
 use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, POD};
+use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::{PersistentVolume, PersistentVolumePhase};
 use setpoint_api::{Key, Object, pod, storage};
 
 use crate::controllers::finalizer;
 use crate::runtime::{Controller, ControllerConfig, Halt, HandlerContext, Reconcile};
-use crate::store::{Change, Store};
 use crate::words::named;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,22 +50,22 @@ impl Controller for ProtectionController {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        let Some(object) = run.cache().get(key) else {
-            run.observe(format_args!("The {} is gone", named(key)));
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        let Some(object) = reconcile.cache().get(key) else {
+            reconcile.observe(format_args!("The {} is gone", named(key)));
             return Ok(());
         };
         if !object.is_deleting() {
-            run.observe("Without its finalizer, it could be deleted while in use");
-            return finalizer::add(run, object, self.finalizer());
+            reconcile.observe("Without its finalizer, it could be deleted while in use");
+            return finalizer::add(reconcile, object, self.finalizer());
         }
-        run.observe(format_args!("The {} is being deleted", named(key)));
-        let Some(user) = storage_user(run.cache(), object) else {
-            run.compare("Nothing uses it");
-            return finalizer::remove(run, object, self.finalizer());
+        reconcile.observe(format_args!("The {} is being deleted", named(key)));
+        let Some(user) = storage_user(reconcile.cache(), object) else {
+            reconcile.compare("Nothing uses it");
+            return finalizer::remove(reconcile, object, self.finalizer());
         };
-        run.compare(format_args!("The {} still uses it", named(&user)));
-        run.postpone("Keep the finalizer on it");
+        reconcile.compare(format_args!("The {} still uses it", named(&user)));
+        reconcile.postpone("Keep the finalizer on it");
         Ok(())
     }
 }

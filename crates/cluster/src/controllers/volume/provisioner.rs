@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use setpoint_api::kinds::{PERSISTENT_VOLUME, PERSISTENT_VOLUME_CLAIM, STORAGE_CLASS};
 use setpoint_api::storage::{self, PROVISIONER};
+use setpoint_api::store::Change;
 use setpoint_api::typed::{
     HostPathVolumeSource, ObjectMeta, PersistentVolume, PersistentVolumeClaim,
     PersistentVolumeManifest, PersistentVolumePhase, PersistentVolumeReclaimPolicy,
@@ -18,7 +19,6 @@ use super::{PROVISIONED_BY, volumes};
 use crate::runtime::{
     ApiCall, Controller, ControllerConfig, Halt, HandlerContext, Process, Reconcile,
 };
-use crate::store::Change;
 use crate::ticks::first_tick_after;
 use crate::words::named;
 
@@ -54,17 +54,18 @@ impl Controller for Provisioner {
         }
     }
 
-    fn reconcile(&self, key: &Key, run: &mut Reconcile) -> Result<(), Halt> {
-        match run.cache().get(key) {
+    fn reconcile(&self, key: &Key, reconcile: &mut Reconcile) -> Result<(), Halt> {
+        match reconcile.cache().get(key) {
             Some(claim) if storage::needs_provisioning(claim) => {
-                provision(run, PersistentVolumeClaim::of(claim))
+                provision(reconcile, PersistentVolumeClaim::of(claim))
             }
             Some(volume) if should_delete(volume) => {
-                run.observe("A volume that it made has been released");
-                volumes::delete(run, volume)
+                reconcile.observe("A volume that it made has been released");
+                volumes::delete(reconcile, volume)
             }
             _ => {
-                run.observe(format_args!("The {} needs nothing from it any more", named(key)));
+                reconcile
+                    .observe(format_args!("The {} needs nothing from it any more", named(key)));
                 Ok(())
             }
         }
@@ -78,13 +79,13 @@ fn should_delete(volume: &Object) -> bool {
         && volume.status().phase() == PersistentVolumePhase::Released
 }
 
-fn provision(run: &mut Reconcile, claim: &PersistentVolumeClaim) -> Result<(), Halt> {
-    run.observe(format_args!("The claim `{}` asks it for a volume", claim.name()));
-    let Some(class) = run.cache().get(&storage::class_of(claim)) else {
+fn provision(reconcile: &mut Reconcile, claim: &PersistentVolumeClaim) -> Result<(), Halt> {
+    reconcile.observe(format_args!("The claim `{}` asks it for a volume", claim.name()));
+    let Some(class) = reconcile.cache().get(&storage::class_of(claim)) else {
         return Err(Halt::Failed("the claim's storage class does not exist".into()));
     };
     let call = ApiCall::from(Request::create(volume_for(claim, StorageClass::of(class)).into()));
-    match run.send(call.because(format!("`{}` asks for one", claim.name())))? {
+    match reconcile.send(call.because(format!("`{}` asks for one", claim.name())))? {
         // The name is derived from the claim's UID, so a retry cannot create a second volume.
         Err(error) if error.reason != StatusReason::AlreadyExists => Err(error.clone().into()),
         _ => Ok(()),

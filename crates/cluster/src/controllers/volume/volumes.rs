@@ -7,49 +7,49 @@ use setpoint_api::typed::{
 use setpoint_api::{DeleteOptions, Object, Request, build, storage};
 
 use super::PROVISIONED_BY;
-use crate::apiserver::Event;
+use crate::event_recorder::Event;
 use crate::runtime::{ApiCall, Halt, Reconcile};
 use crate::volume_matching::{self, BOUND_BY_CONTROLLER};
 
-pub fn sync(run: &mut Reconcile, volume: &PersistentVolume) -> Result<(), Halt> {
+pub fn sync(reconcile: &mut Reconcile, volume: &PersistentVolume) -> Result<(), Halt> {
     let is_taken = !volume.spec().claim_ref().uid().is_empty();
     let Some(key) = storage::claim_of(volume).filter(|_| is_taken) else {
-        run.observe("No claim holds the volume");
-        return update_phase(run, volume, PersistentVolumePhase::Available, None).map(drop);
+        reconcile.observe("No claim holds the volume");
+        return update_phase(reconcile, volume, PersistentVolumePhase::Available, None).map(drop);
     };
     let is_holder = |claim: &Object| volume_matching::is_bound_to_claim(volume, claim);
-    let mut claim = run.cache().get(&key).cloned().filter(is_holder);
+    let mut claim = reconcile.cache().get(&key).cloned().filter(is_holder);
     if claim.is_none() && !is_released(volume) {
         // The cache may just be behind, and releasing a volume can destroy its data.
-        claim = run.get_unless_gone(&key)?.cloned().filter(is_holder);
+        claim = reconcile.get_unless_gone(&key)?.cloned().filter(is_holder);
     }
     let Some(claim) = claim else {
-        run.observe(format_args!("Its claim `{}` is gone", key.name));
-        return reclaim(run, volume);
+        reconcile.observe(format_args!("Its claim `{}` is gone", key.name));
+        return reclaim(reconcile, volume);
     };
-    run.observe(format_args!("The claim `{}` holds it", key.name));
+    reconcile.observe(format_args!("The claim `{}` holds it", key.name));
     match storage::volume_of(&claim) {
         None => Ok(()),
         Some(named) if named == *volume.key() => {
-            update_phase(run, volume, PersistentVolumePhase::Bound, None).map(drop)
+            update_phase(reconcile, volume, PersistentVolumePhase::Bound, None).map(drop)
         }
-        Some(_) if volume.annotation(PROVISIONED_BY).is_some() => reclaim(run, volume),
-        Some(_) => unbind(run, volume, "its claim has got another volume"),
+        Some(_) if volume.annotation(PROVISIONED_BY).is_some() => reclaim(reconcile, volume),
+        Some(_) => unbind(reconcile, volume, "its claim has got another volume"),
     }
 }
 
-fn reclaim(run: &mut Reconcile, volume: &PersistentVolume) -> Result<(), Halt> {
+fn reclaim(reconcile: &mut Reconcile, volume: &PersistentVolume) -> Result<(), Halt> {
     let volume = match is_released(volume) {
         true => volume.clone(),
-        false => update_phase(run, volume, PersistentVolumePhase::Released, None)?,
+        false => update_phase(reconcile, volume, PersistentVolumePhase::Released, None)?,
     };
     let spec = volume.spec();
     let policy = spec.persistent_volume_reclaim_policy();
     let host_path = spec.host_path().if_set().map(HostPathVolumeSource::path);
-    run.compare(format_args!("Its reclaim policy is `{policy}`"));
+    reconcile.compare(format_args!("Its reclaim policy is `{policy}`"));
     let (reason, message) = match (policy, host_path) {
         (PersistentVolumeReclaimPolicy::Retain, _) => {
-            run.decide(
+            reconcile.decide(
                 "Keep it and its data. No claim can have it until its `claimRef` is cleared",
             );
             return Ok(());
@@ -57,18 +57,18 @@ fn reclaim(run: &mut Reconcile, volume: &PersistentVolume) -> Result<(), Halt> {
         (PersistentVolumeReclaimPolicy::Recycle, _)
             if host_path.is_some() || !spec.nfs().is_null() =>
         {
-            unbind(run, &volume, "it has been wiped")?;
-            run.emit(Event::normal(&volume, "VolumeRecycled", "Volume recycled".into()));
+            unbind(reconcile, &volume, "it has been wiped")?;
+            reconcile.emit(Event::normal(&volume, "VolumeRecycled", "Volume recycled".into()));
             return Ok(());
         }
         (PersistentVolumeReclaimPolicy::Recycle, _) => {
             ("VolumeFailedRecycle", "No recycler plugin found for the volume!".into())
         }
         _ if volume.annotation(PROVISIONED_BY).is_some() || !spec.csi().is_null() => {
-            run.decide("Leave its deletion to the provisioner that made it");
+            reconcile.decide("Leave its deletion to the provisioner that made it");
             return Ok(());
         }
-        (_, Some(path)) if path.starts_with("/tmp/") => return delete(run, &volume),
+        (_, Some(path)) if path.starts_with("/tmp/") => return delete(reconcile, &volume),
         (_, Some(path)) => (
             "VolumeFailedDelete",
             format!("host_path deleter only supports /tmp/.+ but received provided {path}"),
@@ -81,23 +81,23 @@ fn reclaim(run: &mut Reconcile, volume: &PersistentVolume) -> Result<(), Halt> {
             ),
         ),
     };
-    run.decide("Mark it Failed: nothing here can do that to this kind of storage");
+    reconcile.decide("Mark it Failed: nothing here can do that to this kind of storage");
     if volume.status().phase() != PersistentVolumePhase::Failed {
-        update_phase(run, &volume, PersistentVolumePhase::Failed, Some(&message))?;
-        run.emit(Event::warning(&volume, reason, message));
+        update_phase(reconcile, &volume, PersistentVolumePhase::Failed, Some(&message))?;
+        reconcile.emit(Event::warning(&volume, reason, message));
     }
     Ok(())
 }
 
-pub fn delete(run: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
+pub fn delete(reconcile: &mut Reconcile, volume: &Object) -> Result<(), Halt> {
     let options = DeleteOptions { uid: Some(volume.uid().clone()), ..DeleteOptions::default() };
     let call = ApiCall::from(Request::delete(volume.key().clone(), options))
         .because("its claim is gone, and its reclaim policy is `Delete`");
-    run.require_unless_gone((!volume.is_deleting()).then_some(call))
+    reconcile.require_unless_gone((!volume.is_deleting()).then_some(call))
 }
 
 /// Unbinds the volume. If a user pre-bound it, it stays reserved for the next claim of that name.
-fn unbind(run: &mut Reconcile, volume: &PersistentVolume, reason: &str) -> Result<(), Halt> {
+fn unbind(reconcile: &mut Reconcile, volume: &PersistentVolume, reason: &str) -> Result<(), Halt> {
     let mut freed = volume.to_manifest();
     if volume.annotation(BOUND_BY_CONTROLLER).is_some() {
         freed.metadata_mut().annotations_mut().remove(BOUND_BY_CONTROLLER);
@@ -105,11 +105,11 @@ fn unbind(run: &mut Reconcile, volume: &PersistentVolume, reason: &str) -> Resul
     } else {
         freed.spec_mut().claim_ref_mut().set_uid("");
     }
-    run.require(ApiCall::new("Free", Request::update(freed.into())).because(reason)).map(drop)
+    reconcile.require(ApiCall::new("Free", Request::update(freed.into())).because(reason)).map(drop)
 }
 
 pub fn update_phase(
-    run: &mut Reconcile,
+    reconcile: &mut Reconcile,
     volume: &PersistentVolume,
     phase: PersistentVolumePhase,
     message: Option<&str>,
@@ -117,9 +117,13 @@ pub fn update_phase(
     if volume.status().phase() == phase {
         return Ok(volume.clone());
     }
-    let status =
-        build!(PersistentVolumeStatus { phase, message, last_phase_transition_time: run.now() });
-    run.require(Request::update_status(volume.with_status(status).into()))
+    let status = build!(PersistentVolumeStatus {
+        phase,
+        message,
+        last_phase_transition_time: reconcile.now()
+    });
+    reconcile
+        .require(Request::update_status(volume.with_status(status).into()))
         .map(PersistentVolume::new)
 }
 

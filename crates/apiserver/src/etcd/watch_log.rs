@@ -1,8 +1,7 @@
 //! The latest writes, from which watches are served. Models the watch cache of k8s.io/apiserver.
 
+use setpoint_api::store::{Change, revision_of};
 use setpoint_api::{Series, Text};
-
-use super::{Change, revision_of};
 
 /// How many writes a trimmed log keeps. Between trims it keeps them all.
 pub const MAX_LOGGED_WRITES: usize = 1000;

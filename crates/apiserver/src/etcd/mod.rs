@@ -1,20 +1,23 @@
 //! The API server's storage, which has the role of etcd. It numbers every write and logs it.
 
-use setpoint_api::Object;
+mod watch_log;
 
-use super::watch_log::WatchLog;
-use super::{Change, Store};
+use setpoint_api::Object;
+use setpoint_api::store::{Change, Store};
+
+pub use watch_log::MAX_LOGGED_WRITES;
+use watch_log::WatchLog;
 
 /// The fields are private, so that nothing is stored without a new version and a log entry.
 #[derive(Clone, Default)]
-pub(crate) struct Storage {
+pub(crate) struct Etcd {
     objects: Store,
     /// Rises with every write, and becomes the written object's `resourceVersion`.
     revision: i64,
     watch_log: WatchLog,
 }
 
-impl Storage {
+impl Etcd {
     pub fn objects(&self) -> &Store {
         &self.objects
     }

@@ -3,8 +3,10 @@
 //! An object keeps one slot for its whole life, and the indexes map to slots. So the most common
 //! write, a status update, touches no index.
 
-use setpoint_api::kinds::{EVENT, POD};
-use setpoint_api::{Object, OrdMap, OrdMapIter, Series, Text, pod};
+use std::fmt;
+
+use crate::kinds::{EVENT, POD};
+use crate::{Object, OrdMap, OrdMapIter, Series, Text, pod};
 
 use super::{Change, revision_of};
 
@@ -106,6 +108,12 @@ impl ObjectTable {
         for gained in new.iter().filter(|index_key| !old.contains(index_key)) {
             self.indexes.get_or_default(gained).insert_shared(&self.all, name);
         }
+    }
+}
+
+impl fmt::Debug for ObjectTable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_list().entries(self.list(None, None).map(Object::key)).finish()
     }
 }
 

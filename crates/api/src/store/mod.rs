@@ -1,23 +1,19 @@
-//! Objects by kind, with indexes.
+//! Objects by kind, with indexes. Models client-go's `Indexer`.
 //!
 //! The API server's storage and every controller's cache are both a [`Store`]. A watch event
 //! carries the whole table as its write left it, so a cache is a set of older tables that share
 //! their memory with the server's.
 
-mod storage;
 mod table;
-mod watch_log;
 
 use std::rc::Rc;
 
-use setpoint_api::kinds::{EVENT, NAMESPACE, POD, STORAGE_CLASS};
-use setpoint_api::selector::Selector;
-use setpoint_api::{Key, Object, OwnerRef, Text};
+use crate::kinds::{EVENT, NAMESPACE, POD, STORAGE_CLASS};
+use crate::selector::Selector;
+use crate::{Key, Object, OwnerRef, Text};
 
-pub(crate) use storage::Storage;
 pub use table::ObjectTable;
 use table::{IndexKey, ObjectIter};
-pub use watch_log::MAX_LOGGED_WRITES;
 
 /// Up to this many kinds, a linear search is faster than a binary search.
 const MAX_KINDS_FOR_LINEAR_SEARCH: usize = 48;
@@ -51,6 +47,16 @@ impl Change {
             Change::Added(object)
             | Change::Modified { new: object, .. }
             | Change::Deleted(object) => object,
+        }
+    }
+
+    /// The change that would undo this one.
+    #[must_use]
+    pub fn inverse(&self) -> Change {
+        match self.clone() {
+            Change::Added(new) => Change::Deleted(new),
+            Change::Modified { old, new } => Change::Modified { old: new, new: old },
+            Change::Deleted(old) => Change::Added(old),
         }
     }
 
@@ -172,7 +178,7 @@ impl Store {
     /// The default StorageClass. If several are marked as the default, the newest wins.
     pub fn default_storage_class(&self) -> Option<&Object> {
         let classes = self.list(STORAGE_CLASS);
-        let defaults = classes.filter(|class| setpoint_api::storage::is_default_class(class));
+        let defaults = classes.filter(|class| crate::storage::is_default_class(class));
         defaults.min_by_key(|class| std::cmp::Reverse(class.created()))
     }
 
@@ -241,7 +247,7 @@ pub fn revision_of(object: &Object) -> i64 {
 
 #[cfg(test)]
 mod tests {
-    use setpoint_api::map;
+    use crate::map;
 
     use super::*;
 
