@@ -53,7 +53,7 @@ pub use response::{
     ObjectList, OpenWatch, Reply, Response, ResponseBody, WatchBatch, WatchEventType,
 };
 pub use server::{SERVER_ADDRESS, Server};
-pub use setpoint_data::{Entries, OrdMap, OrdMapIter, Series, Text, Value, list, map};
+pub use setpoint_data::{Entries, Keys, OrdMap, OrdMapIter, Series, Text, Value, list, map};
 pub use status::{
     Denial, FieldError, FieldErrorOrigin, FieldErrorType, Status, StatusDetails, StatusReason,
     aggregate,

@@ -37,7 +37,7 @@ impl Key {
 
     /// Returns the key of another object in the same namespace.
     pub fn sibling(&self, kind: &str, name: &str) -> Key {
-        Key::new(kind, &self.namespace, name)
+        Key { kind: kind.into(), namespace: self.namespace.clone(), name: name.into() }
     }
 }
 

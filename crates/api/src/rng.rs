@@ -46,15 +46,25 @@ impl KeyedRng {
 
     /// A version 4 UUID.
     pub fn uid(self) -> String {
-        let (high, low) = (self.number(0).0, self.number(1).0);
-        format!(
-            "{:08x}-{:04x}-4{:03x}-{:04x}-{:012x}",
-            high >> 32,
-            (high >> 16) & 0xffff,
-            high & 0xfff,
-            0x8000 | (low >> 50),
-            low & 0xffff_ffff_ffff,
-        )
+        let high = self.number(0).0;
+        let low = self.number(1).0;
+        let groups = [
+            (high >> 32, 8),
+            (high >> 16, 4),
+            (0x4000 | (high & 0xfff), 4),
+            (0x8000 | (low >> 50), 4),
+            (low, 12),
+        ];
+        // Every new object needs one, and `format!` with padding is slow.
+        let mut uid = String::with_capacity(37);
+        for (bits, digits) in groups {
+            for digit in (0..digits).rev() {
+                uid.push(char::from(b"0123456789abcdef"[(bits >> (4 * digit) & 0xf) as usize]));
+            }
+            uid.push('-');
+        }
+        uid.pop();
+        uid
     }
 }
 
@@ -66,6 +76,16 @@ mod tests {
     fn words_do_not_run_together() {
         let rng = KeyedRng::seeded(1);
         assert_ne!(rng.word("ab").word("c").uid(), rng.word("a").word("bc").uid());
+    }
+
+    #[test]
+    fn a_uid_has_the_form_of_a_version_4_uuid() {
+        let rng = KeyedRng::seeded(1);
+        let high = format!("{:016x}", rng.number(0).0);
+        let low = rng.number(1).0;
+        let first = format!("{}-{}-4{}", &high[..8], &high[8..12], &high[13..]);
+        let last = format!("{:04x}-{:012x}", 0x8000 | (low >> 50), low & 0xffff_ffff_ffff);
+        assert_eq!(rng.uid(), format!("{first}-{last}"));
     }
 
     #[test]

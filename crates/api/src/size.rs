@@ -29,6 +29,10 @@ pub fn growth(old: &Value, new: &Value) -> i64 {
             let diff = ListDiff::between(old, new);
             total(new, diff.added) - total(old, diff.removed)
         }
+        (Value::Map(before), Value::Map(after)) if before.has_keys_of(after) => {
+            let pairs = old.entries().zip(new.entries());
+            pairs.map(|((_, before), (_, after))| growth(before, after)).sum()
+        }
         (Value::Map(_), Value::Map(_)) => {
             let entry =
                 |key: &Text, value| (key.len() as u64 + PUNCTUATION + compact(value)).cast_signed();

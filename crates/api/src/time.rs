@@ -27,9 +27,17 @@ impl Time {
     pub fn of(field: &Value) -> Option<Time> {
         let text = field.as_str().filter(|text| text.ends_with('Z'))?;
         let number = |from: usize, to: usize| text.get(from..to)?.parse::<i64>().ok();
-        let days = day_number(number(0, 4)?, number(5, 7)?, number(8, 10)?) - DAY_ZERO;
-        let seconds = number(11, 13)? * 3600 + number(14, 16)? * 60 + number(17, 19)?;
-        Some(Time((days * SECONDS_PER_DAY + seconds) * 1000))
+        let date = (number(0, 4)?, number(5, 7)?, number(8, 10)?);
+        Some(Time::at(date, (number(11, 13)?, number(14, 16)?, number(17, 19)?)))
+    }
+
+    /// The instant with this [`date`](Self::date) and [`time_of_day`](Self::time_of_day).
+    pub(crate) fn at(
+        (year, month, day): (i64, i64, i64),
+        (hour, minute, second): (i64, i64, i64),
+    ) -> Time {
+        let days = day_number(year, month, day) - DAY_ZERO;
+        Time((days * SECONDS_PER_DAY + hour * 3600 + minute * 60 + second) * 1000)
     }
 
     /// The year, month and day.
@@ -37,7 +45,9 @@ impl Time {
         let day = DAY_ZERO + self.0.div_euclid(SECONDS_PER_DAY * 1000);
         let estimate = day * 400 / 146_097 + 1;
         let year = estimate - i64::from(day < day_number(estimate, 1, 1));
-        let month = (1..=12).rfind(|month| day_number(year, *month, 1) <= day).unwrap_or(1);
+        // No month has more than 31 days, so this is the month or the one before it.
+        let estimate = ((day - day_number(year, 1, 1)) / 31 + 1).clamp(1, 11);
+        let month = estimate + i64::from(day_number(year, estimate + 1, 1) <= day);
         (year, month, day - day_number(year, month, 1) + 1)
     }
 
@@ -69,17 +79,17 @@ impl From<Time> for Value {
         let (year, month, day) = time.date();
         let (hour, minute, second) = time.time_of_day();
         // Every write formats a few timestamps, and `format!` with padding is slow.
-        let mut text = if year < 1000 { format!("{year:04}") } else { year.to_string() };
-        text.reserve_exact(16);
-        for (separator, number) in
-            [('-', month), ('-', day), ('T', hour), (':', minute), (':', second)]
-        {
-            text.push(separator);
-            text.push(char::from(b'0' + (number / 10) as u8));
-            text.push(char::from(b'0' + (number % 10) as u8));
+        let mut digits = *b"0000-00-00T00:00:00Z";
+        let pairs = [year / 100, year % 100, month, day, hour, minute, second];
+        for (index, number) in [0, 2, 5, 8, 11, 14, 17].into_iter().zip(pairs) {
+            digits[index] = b'0' + number as u8 / 10;
+            digits[index + 1] = b'0' + number as u8 % 10;
         }
-        text.push('Z');
-        text.into()
+        let text = str::from_utf8(&digits).unwrap_or_default();
+        match year {
+            0..=9999 => text.into(),
+            _ => format!("{year:04}{}", &text[4..]).into(),
+        }
     }
 }
 
@@ -110,6 +120,11 @@ mod tests {
     #[test]
     fn the_cluster_begins_with_2026() {
         assert_eq!(Value::from(Time::from_millis(61_999)), "2026-01-01T00:01:01Z");
+    }
+
+    #[test]
+    fn a_year_may_have_five_digits() {
+        assert_eq!(Value::from(Time::at((12345, 12, 31), (1, 2, 3))), "12345-12-31T01:02:03Z");
     }
 
     #[test]

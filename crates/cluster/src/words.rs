@@ -2,20 +2,24 @@
 
 /// Formats a count with its noun: `1 pod`, `3 pods`, `2 Ingresses`, `2 NetworkPolicies`.
 pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    match (count.try_into().unwrap_or(0), noun.strip_suffix('y')) {
-        (1, _) => format!("1 {noun}"),
-        (count, Some(stem)) if !stem.ends_with(['a', 'e']) => format!("{count} {stem}ies"),
-        (count, _) if noun.ends_with('s') => format!("{count} {noun}es"),
-        (count, _) => format!("{count} {noun}s"),
-    }
+    let count: u64 = count.try_into().unwrap_or(0);
+    let (stem, ending) = match (count, noun.strip_suffix('y')) {
+        (1, _) => (noun, ""),
+        (_, Some(stem)) if !stem.ends_with(['a', 'e']) => (stem, "ies"),
+        _ if noun.ends_with('s') => (noun, "es"),
+        _ => (noun, "s"),
+    };
+    [&count.to_string(), " ", stem, ending].concat()
 }
 
 /// Names an object in a sentence: ``pod `web-x7k2p` ``, ``ReplicaSet `web` ``.
 pub fn named(key: &setpoint_api::Key) -> String {
-    match key.kind.as_str() {
-        "Pod" | "Node" => format!("{} `{}`", key.kind.to_ascii_lowercase(), key.name),
-        kind => format!("{kind} `{}`", key.name),
-    }
+    let kind = match key.kind.as_str() {
+        "Pod" => "pod",
+        "Node" => "node",
+        kind => kind,
+    };
+    [kind, " `", &key.name, "`"].concat()
 }
 
 /// Formats a duration exactly: `2 s`, `1.5 s`, `50 ms`.

@@ -21,26 +21,40 @@ pub fn are_equal(one: &str, other: &str) -> bool {
     let one = one.as_bytes();
     let other = other.as_bytes();
     let words = one.as_chunks::<8>().0.iter().zip(other.as_chunks::<8>().0);
-    one.len() == other.len() && tail(one) == tail(other) && { words }.all(|(a, b)| a == b)
+    one.len() == other.len()
+        && tail(one) == tail(other)
+        && (one.len() <= 8 || { words }.all(|(a, b)| a == b))
 }
 
 pub fn compare(one: &str, other: &str) -> Ordering {
-    let one = one.as_bytes();
-    let other = other.as_bytes();
-    let words = one.as_chunks::<8>().0.iter().zip(other.as_chunks::<8>().0);
-    let mut index = 8 * words.take_while(|(a, b)| a == b).count();
-    while let (Some(a), Some(b)) = (one.get(index), other.get(index)) {
-        if a != b {
-            return a.cmp(b);
-        }
-        index += 1;
+    let common = one.len().min(other.len());
+    let a = &one.as_bytes()[..common];
+    let b = &other.as_bytes()[..common];
+    let by_length = one.len().cmp(&other.len());
+    let (Some(last_a), Some(last_b)) = (a.last_chunk(), b.last_chunk()) else {
+        return a.iter().zip(b).find(|(a, b)| a != b).map_or(by_length, |(a, b)| a.cmp(b));
+    };
+    let mut words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+    let (a, b) = words.find(|(a, b)| a != b).unwrap_or((last_a, last_b));
+    let a = u64::from_le_bytes(*a);
+    let b = u64::from_le_bytes(*b);
+    if a == b {
+        return by_length;
     }
-    one.len().cmp(&other.len())
+    // The lowest bit that differs is in the first byte that differs.
+    let shift = (a ^ b).trailing_zeros() & !7;
+    ((a >> shift) as u8).cmp(&((b >> shift) as u8))
 }
 
 /// Mixes a word into a hash. Only the high bits of the result are well distributed.
 pub fn mix(hash: u64, word: u64) -> u64 {
     (hash.rotate_left(29) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+/// A cheaper [`hash`], of only the length and the last eight bytes.
+#[inline]
+pub fn short_hash(text: &str) -> u64 {
+    mix(text.len() as u64, tail(text.as_bytes()))
 }
 
 pub fn hash(text: &str) -> u64 {

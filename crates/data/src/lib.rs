@@ -15,6 +15,7 @@ mod series;
 mod text;
 mod value;
 
+pub use keys::Keys;
 pub use ord_map::{Iter as OrdMapIter, OrdMap};
 pub use series::Series;
 pub use text::Text;

@@ -172,7 +172,8 @@ impl Kinds {
 
     /// Finds a kind by its [unique name](crate::Key::kind), such as `ReplicaSet`.
     pub fn get(&self, name: &str) -> Option<&Kind> {
-        self.iter().find(|kind| kind.name == name)
+        // Most names differ in length, which is quicker to compare.
+        self.iter().find(|kind| kind.name.len() == name.len() && kind.name == name)
     }
 
     /// Finds a kind by any name that kubectl accepts: `deploy`, `Deployment`,

@@ -199,13 +199,18 @@ impl SchemaDecoder {
         parent: &DecodePath,
     ) -> Result<Value, String> {
         let mut decoded = map.clone();
+        // The entries and the fields are both sorted, so each search goes on from the last.
+        let mut later_fields = owner.fields();
         for (name, value) in map.entries() {
             let path = DecodePath::Field { parent, owner, name };
-            let Some(field) = owner.declared_field(name) else {
+            let Some(index) = later_fields.iter().position(|field| field.name == name.as_str())
+            else {
                 self.unknown_fields.push(path.format(true));
                 decoded.remove(name);
                 continue;
             };
+            let field = &later_fields[index];
+            later_fields = &later_fields[index + 1..];
             let new = match value {
                 Value::Null if field.is_pointer => Value::Null,
                 _ => self.value(field.schema(), value, &old[field.name], &path)?,

@@ -13,8 +13,6 @@ const PARTS: [(&str, &str, &str, i64, i64); 6] = [
     (":", "05", "second", 0, 59),
 ];
 
-const DATE_LENGTH: usize = "2006-01-02".len();
-
 /// Parses a timestamp, and formats it in UTC to the second or to the microsecond.
 pub(super) fn canonical(text: &str, has_micros: bool) -> Result<Value, String> {
     let parse_error = |rest: &str, part: &str| {
@@ -25,18 +23,20 @@ pub(super) fn canonical(text: &str, has_micros: bool) -> Result<Value, String> {
     let out_of_range = |name: &str| format!("parsing time {text:?}: {name} out of range");
 
     let mut rest = text;
-    for (separator, part, name, min, max) in PARTS {
+    let mut numbers = [0; PARTS.len()];
+    for (index, &(separator, part, name, min, max)) in PARTS.iter().enumerate() {
         rest = rest.strip_prefix(separator).ok_or_else(|| parse_error(rest, separator))?;
         let (value, after) = number(rest, part.len()).ok_or_else(|| parse_error(rest, part))?;
         if !(min..=max).contains(&value) {
             return Err(out_of_range(name));
         }
+        numbers[index] = value;
         rest = after;
     }
-    let local =
-        Time::of(&format!("{}Z", &text[..text.len() - rest.len()]).into()).unwrap_or_default();
+    let [year, month, day, hour, minute, second] = numbers;
+    let local = Time::at((year, month, day), (hour, minute, second));
     // A day past the end of its month has overflowed into the next month, so the date differs.
-    if Value::from(local).str().get(..DATE_LENGTH) != text.get(..DATE_LENGTH) {
+    if day > 28 && local.date() != (year, month, day) {
         return Err(out_of_range("day"));
     }
     if rest == "Z" && !has_micros {
@@ -68,7 +68,10 @@ fn zone_minutes(zone: &str) -> Option<i64> {
 
 fn number(text: &str, width: usize) -> Option<(i64, &str)> {
     let (digits, rest) = text.split_at_checked(width)?;
-    digits.bytes().all(|byte| byte.is_ascii_digit()).then_some((digits.parse().ok()?, rest))
+    let append = |number: i64, digit: u8| {
+        digit.is_ascii_digit().then(|| number * 10 + i64::from(digit - b'0'))
+    };
+    Some((digits.bytes().try_fold(0, append)?, rest))
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod parse;
 
+use std::cell::RefCell;
 use std::fmt;
 
 use crate::{Object, Text, Value};
@@ -78,6 +79,20 @@ impl Selector {
     pub fn matches(&self, labels: &Value) -> bool {
         !self.selects_nothing
             && self.requirements.iter().all(|requirement| requirement.matches(labels))
+    }
+
+    /// Returns a test for many objects in a row. The pods of one template share their labels, so it
+    /// remembers its last answer.
+    pub fn matcher(&self) -> impl Fn(&Object) -> bool {
+        let last = RefCell::new((Value::Null, false));
+        move |object| {
+            let (labels, is_match) = &mut *last.borrow_mut();
+            if !labels.is_shared_with(object.labels()) {
+                *labels = object.labels().clone();
+                *is_match = self.matches(labels);
+            }
+            *is_match
+        }
     }
 
     /// Whether the selector has no requirements, and so selects everything.

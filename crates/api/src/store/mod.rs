@@ -10,13 +10,10 @@ use std::rc::Rc;
 
 use crate::kinds::{EVENT, NAMESPACE, POD, STORAGE_CLASS};
 use crate::selector::Selector;
-use crate::{Key, Object, OwnerRef, Text};
+use crate::{Key, Keys, Object, OwnerRef, Text};
 
 pub use table::ObjectTable;
 use table::{IndexKey, ObjectIter};
-
-/// Up to this many kinds, a linear search is faster than a binary search.
-const MAX_KINDS_FOR_LINEAR_SEARCH: usize = 48;
 
 /// What one write did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,8 +65,9 @@ impl Change {
 
 #[derive(Clone, Default)]
 pub struct Store {
-    /// The tables, sorted by kind.
-    tables: Rc<Vec<(Text, Rc<ObjectTable>)>>,
+    kinds: Keys,
+    /// A table for each of `kinds`.
+    tables: Rc<Vec<Rc<ObjectTable>>>,
 }
 
 impl Store {
@@ -124,10 +122,7 @@ impl Store {
 
     pub fn dependents_of_any_kind(&self, owner_uid: &str) -> Vec<&Object> {
         let index_key = IndexKey::OwnedBy(owner_uid.into());
-        self.tables
-            .iter()
-            .flat_map(|(_, table)| table.list(Some(index_key.clone()), None))
-            .collect()
+        self.tables.iter().flat_map(|table| table.list(Some(index_key.clone()), None)).collect()
     }
 
     /// The objects that a controller could adopt.
@@ -154,6 +149,7 @@ impl Store {
 
     /// The owner that a reference of `object` names, if it is here under the same UID.
     pub fn owner_of<'a>(&'a self, object: &Object, reference: OwnerRef) -> Option<&'a Object> {
+        let owner_kind = reference.kind();
         let name = reference.0["name"].text();
         let find_in = |table: &'a Rc<ObjectTable>| {
             let in_namespace = table.get(&object.key().namespace, &name);
@@ -161,18 +157,19 @@ impl Store {
             (owner.uid() == reference.uid()).then_some(owner)
         };
         // The owner may be of a custom kind that is stored under its name and group.
-        let is_namesake = |kind: &str| {
-            kind.strip_prefix(reference.kind()).is_some_and(|group| group.starts_with('.'))
-        };
-        self.table(reference.kind()).and_then(find_in).or_else(|| {
-            let mut namesakes = self.tables.iter().filter(|(kind, _)| is_namesake(kind));
+        let is_namesake =
+            |kind: &str| kind.strip_prefix(owner_kind).is_some_and(|group| group.starts_with('.'));
+        self.table(owner_kind).and_then(find_in).or_else(|| {
+            let mut namesakes =
+                self.kinds().zip(&*self.tables).filter(|(kind, _)| is_namesake(kind));
             namesakes.find_map(|(_, table)| find_in(table))
         })
     }
 
     /// Whether the namespace of this name is being deleted.
     pub fn is_terminating(&self, namespace: &str) -> bool {
-        self.get(&Key::new(NAMESPACE, "", namespace)).is_some_and(Object::is_deleting)
+        let Some(namespaces) = self.table(NAMESPACE) else { return false };
+        namespaces.get(&Text::default(), &namespace.into()).is_some_and(Object::is_deleting)
     }
 
     /// The default StorageClass. If several are marked as the default, the newest wins.
@@ -188,12 +185,12 @@ impl Store {
 
     /// How many objects there are of all kinds.
     pub fn total(&self) -> usize {
-        self.tables.iter().map(|(_, table)| table.count()).sum()
+        self.tables.iter().map(|table| table.count()).sum()
     }
 
     /// The kinds that have ever had an object.
     pub fn kinds(&self) -> impl Iterator<Item = &Text> {
-        self.tables.iter().map(|(kind, _)| kind)
+        self.kinds.names().iter()
     }
 
     /// The `resourceVersion` of the latest write to this kind.
@@ -202,33 +199,23 @@ impl Store {
     }
 
     pub fn table(&self, kind: &str) -> Option<&Rc<ObjectTable>> {
-        Some(&self.tables[self.position(kind)?].1)
+        self.tables.get(self.kinds.position(kind)?)
     }
 
     /// The kind's table, which is empty if the kind is new.
     pub fn table_mut(&mut self, kind: &Text) -> &mut Rc<ObjectTable> {
-        let known = self.position(kind);
         let tables = Rc::make_mut(&mut self.tables);
-        let index = known.unwrap_or_else(|| {
-            let index = tables.iter().take_while(|(other, _)| other < kind).count();
-            tables.insert(index, (kind.clone(), Rc::default()));
+        let index = self.kinds.position(kind).unwrap_or_else(|| {
+            let (Ok(index) | Err(index)) = self.kinds.binary_search(kind);
+            self.kinds.insert(index, kind);
+            tables.insert(index, Rc::default());
             index
         });
-        &mut tables[index].1
+        &mut tables[index]
     }
 
     pub fn apply(&mut self, change: &Change) {
         Rc::make_mut(self.table_mut(&change.object().key().kind)).apply(change);
-    }
-
-    fn position(&self, kind: &str) -> Option<usize> {
-        match &self.tables[..] {
-            // Most kind names differ in length, which is faster to compare than their order.
-            few if few.len() <= MAX_KINDS_FOR_LINEAR_SEARCH => {
-                few.iter().position(|(name, _)| name.len() == kind.len() && name == kind)
-            }
-            many => many.binary_search_by(|(name, _)| name.as_str().cmp(kind)).ok(),
-        }
     }
 
     fn listing(

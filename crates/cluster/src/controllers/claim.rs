@@ -22,7 +22,7 @@ pub fn claim(
 ) -> Result<Vec<Object>, Halt> {
     let cache = reconcile.cache();
     let Some(selector) = Selector::of(owner) else { return Ok(Vec::new()) };
-    let matches = |object: &Object| selector.matches(object.labels());
+    let matches = &selector.matcher();
     let partitioned = reconcile.once(|| -> (Vec<Object>, Vec<Object>) {
         let controlled =
             cache.dependents(kind, owner.uid()).filter(|object| object.is_controlled_by(owner));
@@ -110,7 +110,9 @@ pub fn affected_owners<'a>(change: &Change, owner_kind: &str, cache: &'a Store) 
 
 /// Returns the key of `object`'s controller, if that is of `owner_kind`.
 pub fn controller_key<'a>(cache: &'a Store, object: &Object, owner_kind: &str) -> Option<&'a Key> {
-    cache.controller_of(object).map(Object::key).filter(|owner| owner.kind == owner_kind)
+    // Most pods belong to another kind of controller, whose owner need not be looked up.
+    let reference = object.controller().filter(|owner| owner_kind.starts_with(owner.kind()))?;
+    cache.owner_of(object, reference).map(Object::key).filter(|owner| owner.kind == owner_kind)
 }
 
 /// Builds a patch that removes these owners from `object`'s owner references.

@@ -60,18 +60,18 @@ impl ObjectHistory {
                 self.last_detail.clone_from(&record.detail);
             }
             let controller = entry.actor.name();
-            let last_acting = if record.has_actions() {
-                Some(entry)
-            } else {
-                self.last_acting_reconcile(controller)
+            let acting = record.has_actions().then(|| entry.clone());
+            match self.reconciles.iter_mut().find(|latest| latest.controller == controller) {
+                Some(latest) => {
+                    latest.last = entry.clone();
+                    latest.last_acting = acting.or(latest.last_acting.take());
+                }
+                None => self.reconciles.push(LatestReconciles {
+                    controller: controller.into(),
+                    last: entry.clone(),
+                    last_acting: acting,
+                }),
             }
-            .cloned();
-            self.reconciles.retain(|other| other.controller != controller);
-            self.reconciles.push(LatestReconciles {
-                controller: controller.into(),
-                last: entry.clone(),
-                last_acting,
-            });
         } else if entry.is_notable() {
             if self.entries.len() == MAX_ENTRIES {
                 self.last_dropped_id = Some(self.entries.remove(FIRST_ENTRIES_KEPT).id);

@@ -10,7 +10,7 @@
 //! each replay is checked against the requests that were recorded.
 
 use std::any::Any;
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -307,7 +307,7 @@ impl Reconcile<'_> {
     /// Adds a fact that the reconcile has read.
     pub fn observe(&mut self, fact: impl Display) {
         if self.is_live() {
-            self.record.observed.push(fact.to_string().into());
+            self.record.observed.push(sentence(&fact));
         }
     }
 
@@ -321,7 +321,7 @@ impl Reconcile<'_> {
     /// Says how the actual state compares with the desired one. A later call replaces the text.
     pub fn compare(&mut self, finding: impl Display) {
         if self.is_live() {
-            self.record.comparison = Some(Comparison::Text(finding.to_string().into()));
+            self.record.comparison = Some(Comparison::Text(sentence(&finding)));
         }
     }
 
@@ -329,7 +329,7 @@ impl Reconcile<'_> {
     /// text.
     pub fn decide(&mut self, decision: impl Display) {
         if self.is_live() {
-            self.record.decision = Some(decision.to_string().into());
+            self.record.decision = Some(sentence(&decision));
         }
     }
 
@@ -352,9 +352,15 @@ impl Reconcile<'_> {
     /// Adds a journal entry for something that this reconcile did and the API server does not see.
     pub fn record_note(&mut self, subject: &Key, text: impl Display) {
         if self.is_live() {
-            let kind =
-                EntryKind::Note { subject: Some(subject.clone()), text: text.to_string().into() };
+            let kind = EntryKind::Note { subject: Some(subject.clone()), text: sentence(&text) };
             self.world.record(&self.context.actor(), Some(self.cause), kind);
         }
     }
+}
+
+/// Formats into a buffer that has room for most sentences, as `to_string` would grow several times.
+fn sentence(text: &dyn Display) -> Text {
+    let mut buffer = String::with_capacity(128);
+    _ = write!(buffer, "{text}");
+    buffer.into()
 }

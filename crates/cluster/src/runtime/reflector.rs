@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use setpoint_api::store::Store;
-use setpoint_api::{Object, OpenWatch, Request, Status, Text, Verb};
+use setpoint_api::{Keys, Object, OpenWatch, Request, Status, Text, Verb};
 
 use super::WatchScope;
 use crate::journal::Actor;
@@ -14,6 +14,8 @@ use crate::world::{WatchEvent, World};
 
 #[derive(Clone, Default)]
 pub struct Reflector {
+    kinds: Keys,
+    /// A watch for each of `kinds`.
     watches: Rc<[OpenWatch]>,
     is_refused: bool,
 }
@@ -35,7 +37,7 @@ impl Reflector {
         let mut watches = Vec::new();
         self.is_refused = false;
         for kind in &kinds {
-            if let Some(open) = self.watches.iter().find(|open| open.kind == *kind) {
+            if let Some(open) = self.watch_of(kind) {
                 watches.push(open.clone());
             } else if let Ok((objects, open)) = list_and_watch(kind, scope, actor, cache, world) {
                 listed.extend(objects.into_iter().filter(|object| !scope.ignores(object)));
@@ -44,6 +46,7 @@ impl Reflector {
                 self.is_refused = true;
             }
         }
+        self.kinds = Keys::of(&Vec::from_iter(watches.iter().map(|open| open.kind.as_str())));
         self.watches = watches.into();
         listed
     }
@@ -55,8 +58,12 @@ impl Reflector {
 
     /// Whether one of the open watches reports this write.
     pub fn receives(&self, event: &WatchEvent) -> bool {
-        let revision = event.table.revision();
-        self.watches.iter().any(|open| open.reports(&event.change, revision))
+        let watch = self.watch_of(event.change.object().kind());
+        watch.is_some_and(|open| open.reports(&event.change, event.table.revision()))
+    }
+
+    fn watch_of(&self, kind: &str) -> Option<&OpenWatch> {
+        self.watches.get(self.kinds.position(kind)?)
     }
 }
 

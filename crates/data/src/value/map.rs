@@ -57,6 +57,11 @@ impl Map {
         Rc::ptr_eq(&self.0, &other.0)
     }
 
+    /// Whether both maps have the same keys, which is quick to tell.
+    pub fn has_keys_of(&self, other: &Map) -> bool {
+        self.0.keys == other.0.keys
+    }
+
     pub(crate) fn remove(&mut self, key: &str) -> Value {
         let Some(index) = self.0.keys.position(key) else { return Value::Null };
         let fields = Rc::make_mut(&mut self.0);
@@ -129,7 +134,7 @@ mod tests {
     #[test]
     fn it_agrees_with_a_plain_map_whether_or_not_its_keys_are_pooled() {
         let mut random = crate::test_rng();
-        for (names, padding) in [(6, 0), (60, 0), (6, 200)] {
+        for (names, padding) in [(6, 0), (60, 0), (110, 0), (6, 200)] {
             let mut map = Map::default();
             let mut plain = BTreeMap::new();
             for number in 0..1500 {

@@ -24,7 +24,7 @@ pub(super) fn write(
     let status = build!(ReplicaSetStatus {
         observed_generation: set.generation(),
         replicas: pods.len(),
-        fully_labeled_replicas: count(&|pod| template_labels.matches(pod.labels())),
+        fully_labeled_replicas: count(&template_labels.matcher()),
         ready_replicas: count(&pod::is_ready),
         available_replicas: count(&|pod| availability.is_available(pod)),
         conditions: pod_error.map(|pod_error| [failure_condition(set, pod_error, now)]),
