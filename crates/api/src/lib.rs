@@ -43,7 +43,7 @@ mod time;
 mod user;
 
 pub use list_diff::ListDiff;
-pub use object::{Key, Object, OwnerRef};
+pub use object::{Key, Object, OwnerRef, WeakObject};
 
 pub use request::{
     DeleteOptions, DeletionPropagation, FOREGROUND_FINALIZER, FieldValidation, ORPHAN_FINALIZER,

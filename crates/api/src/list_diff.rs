@@ -1,6 +1,8 @@
 //! A fast diff of two versions of a list. It finds unchanged items by shared memory, without
 //! comparing their contents.
 
+use setpoint_data::shared_prefix;
+
 use crate::Value;
 
 /// After this many removals in a row, the rest of the list counts as replaced.
@@ -20,22 +22,21 @@ pub struct ListDiff {
 impl ListDiff {
     pub fn between(old: &Value, new: &Value) -> ListDiff {
         let old = old.items();
+        let new = new.items();
         let mut diff = ListDiff::default();
         let mut next = 0;
-        for (position, item) in new.items().iter().enumerate() {
-            let end = old.len().min(next + LOOK_AHEAD);
-            let mut found = next;
-            while found < end && !old[found].is_shared_with(item) {
-                found += 1;
-            }
-            if found == end {
+        let mut position = 0;
+        while let Some(item) = new.get(position) {
+            let mut candidates = old[next..].iter().take(LOOK_AHEAD);
+            let Some(skipped) = candidates.position(|old| old.is_shared_with(item)) else {
                 diff.added.push(position);
+                position += 1;
                 continue;
-            }
-            if found > next {
-                diff.removed.extend(next..found);
-            }
-            next = found + 1;
+            };
+            diff.removed.extend(next..next + skipped);
+            let shared = shared_prefix(&old[next + skipped..], &new[position..]);
+            next += skipped + shared;
+            position += shared;
         }
         diff.removed.extend(next..old.len());
         diff

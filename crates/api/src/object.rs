@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::fmt;
 use std::ops::Deref;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use crate::{Text, Time, Value};
 
@@ -51,6 +51,16 @@ impl fmt::Display for Key {
 /// One immutable version of an object. It dereferences to its whole JSON.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Object(Rc<ObjectData>);
+
+/// A reference to one version of an object, which does not keep its JSON in memory.
+#[derive(Clone)]
+pub struct WeakObject(Weak<ObjectData>);
+
+impl WeakObject {
+    pub fn upgrade(&self) -> Option<Object> {
+        self.0.upgrade().map(Object)
+    }
+}
 
 #[derive(Clone, Debug)]
 struct ObjectData {
@@ -137,6 +147,10 @@ impl Object {
         let value = &mut Rc::make_mut(&mut self.0).value;
         value["metadata"]["resourceVersion"] = version.to_string().into();
         self
+    }
+
+    pub fn downgrade(&self) -> WeakObject {
+        WeakObject(Rc::downgrade(&self.0))
     }
 
     pub(crate) fn pod_fields(&self) -> &CachedPodFields {

@@ -11,8 +11,10 @@ fn tail(bytes: &[u8]) -> u64 {
         u64::from_le_bytes(*last)
     } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
         u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last))
+    } else if let (Some(first), Some(last)) = (bytes.first(), bytes.last()) {
+        u64::from(*first) << 16 | u64::from(bytes[bytes.len() / 2]) << 8 | u64::from(*last)
     } else {
-        bytes.iter().fold(0, |word, byte| word << 8 | u64::from(*byte))
+        0
     }
 }
 
@@ -27,23 +29,23 @@ pub fn are_equal(one: &str, other: &str) -> bool {
 }
 
 pub fn compare(one: &str, other: &str) -> Ordering {
-    let common = one.len().min(other.len());
-    let a = &one.as_bytes()[..common];
-    let b = &other.as_bytes()[..common];
-    let by_length = one.len().cmp(&other.len());
-    let (Some(last_a), Some(last_b)) = (a.last_chunk(), b.last_chunk()) else {
-        return a.iter().zip(b).find(|(a, b)| a != b).map_or(by_length, |(a, b)| a.cmp(b));
-    };
-    let mut words = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
-    let (a, b) = words.find(|(a, b)| a != b).unwrap_or((last_a, last_b));
-    let a = u64::from_le_bytes(*a);
-    let b = u64::from_le_bytes(*b);
-    if a == b {
-        return by_length;
+    let mut one = one.as_bytes();
+    let mut other = other.as_bytes();
+    while let (Some((a, rest)), Some((b, other_rest))) =
+        (one.split_first_chunk(), other.split_first_chunk())
+    {
+        let a = u64::from_le_bytes(*a);
+        let b = u64::from_le_bytes(*b);
+        if a != b {
+            // The lowest bit that differs is in the first byte that differs.
+            let shift = (a ^ b).trailing_zeros() & !7;
+            return ((a >> shift) as u8).cmp(&((b >> shift) as u8));
+        }
+        one = rest;
+        other = other_rest;
     }
-    // The lowest bit that differs is in the first byte that differs.
-    let shift = (a ^ b).trailing_zeros() & !7;
-    ((a >> shift) as u8).cmp(&((b >> shift) as u8))
+    let difference = one.iter().zip(other).find(|(a, b)| a != b);
+    difference.map_or(one.len().cmp(&other.len()), |(a, b)| a.cmp(b))
 }
 
 /// Mixes a word into a hash. Only the high bits of the result are well distributed.

@@ -19,7 +19,7 @@ pub use keys::Keys;
 pub use ord_map::{Iter as OrdMapIter, OrdMap};
 pub use series::Series;
 pub use text::Text;
-pub use value::{Entries, Map, Value};
+pub use value::{Entries, Map, Value, shared_prefix};
 
 /// Returns a generator of numbers below a bound. It gives the same sequence in every test run.
 #[cfg(test)]

@@ -201,6 +201,7 @@ impl SchemaDecoder {
         let mut decoded = map.clone();
         // The entries and the fields are both sorted, so each search goes on from the last.
         let mut later_fields = owner.fields();
+        let mut lacks_field = false;
         for (name, value) in map.entries() {
             let path = DecodePath::Field { parent, owner, name };
             let Some(index) = later_fields.iter().position(|field| field.name == name.as_str())
@@ -209,10 +210,13 @@ impl SchemaDecoder {
                 decoded.remove(name);
                 continue;
             };
+            lacks_field |= has_always_written(&later_fields[..index]);
             let field = &later_fields[index];
             later_fields = &later_fields[index + 1..];
             let new = match value {
                 Value::Null if field.is_pointer => Value::Null,
+                // Most fields are strings, which decode to themselves.
+                Value::Text(text) if !text.is_empty() && field.is_string() => continue,
                 _ => self.value(field.schema(), value, &old[field.name], &path)?,
             };
             if is_omitted(field, &new) {
@@ -221,8 +225,15 @@ impl SchemaDecoder {
                 decoded[field.name] = new;
             }
         }
-        Ok(owner.with_always_written_fields(decoded))
+        if lacks_field || has_always_written(later_fields) {
+            decoded = owner.with_always_written_fields(decoded);
+        }
+        Ok(decoded)
     }
+}
+
+fn has_always_written(fields: &[StructField]) -> bool {
+    fields.iter().any(|field| field.is_always_written)
 }
 
 fn is_omitted(field: &StructField, value: &Value) -> bool {

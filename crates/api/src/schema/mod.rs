@@ -140,6 +140,10 @@ impl Schema {
 }
 
 impl StructField {
+    fn is_string(&self) -> bool {
+        matches!(TYPES[self.type_index].shape, TypeShape::String)
+    }
+
     fn schema(&'static self) -> Schema {
         Schema::from_index(self.type_index, Some(self))
     }

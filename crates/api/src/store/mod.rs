@@ -138,8 +138,15 @@ impl Store {
         self.listing(POD, Some(IndexKey::OnNode(node.into())), None)
     }
 
-    pub fn events_about(&self, uid: &str) -> impl Iterator<Item = &Object> + use<'_> {
-        self.listing(EVENT, Some(IndexKey::EventAbout(uid.into())), None)
+    /// The Events that components have recorded about an object. Their names start with its own.
+    pub fn events_about<'a>(&'a self, subject: &'a Object) -> impl Iterator<Item = &'a Object> {
+        let namespace = subject["metadata"]["namespace"].as_str().unwrap_or("default");
+        let prefix = Text::from(format!("{}.", subject.name()));
+        let named = self.table(EVENT).map(|events| events.with_prefix(namespace, prefix));
+        named
+            .into_iter()
+            .flatten()
+            .filter(|event| event["involvedObject"]["uid"] == subject.uid().as_str())
     }
 
     /// The object that controls `object`, if it is here under the same UID.

@@ -31,7 +31,6 @@ pub enum IndexKey {
     Uncontrolled,
     Label(Text, Text),
     OnNode(Text),
-    EventAbout(Text),
 }
 
 /// An iterator over objects, in order of namespace and name.
@@ -54,6 +53,18 @@ impl ObjectTable {
             None => index.iter(),
         });
         ObjectIter { source: entries.map(|entries| (self, entries)), namespace }
+    }
+
+    /// The objects in a namespace whose names start with `prefix`.
+    pub fn with_prefix(
+        &self,
+        namespace: &str,
+        prefix: Text,
+    ) -> impl Iterator<Item = &Object> + use<'_> {
+        let namespace = Text::from(namespace);
+        let entries = self.all.iter_from(&(namespace.clone(), prefix.clone()));
+        let objects = ObjectIter { source: Some((self, entries)), namespace: Some(namespace) };
+        objects.take_while(move |object| object.name().starts_with(prefix.as_str()))
     }
 
     pub fn count(&self) -> usize {
@@ -135,7 +146,7 @@ fn have_same_index_keys(old: &Object, new: &Object) -> bool {
     let (before, after) = (&old["metadata"], &new["metadata"]);
     before["labels"] == after["labels"]
         && before["ownerReferences"] == after["ownerReferences"]
-        && kind_specific_index_key(old) == kind_specific_index_key(new)
+        && node_of(old) == node_of(new)
 }
 
 fn index_keys_of(object: &Object) -> Vec<IndexKey> {
@@ -143,17 +154,13 @@ fn index_keys_of(object: &Object) -> Vec<IndexKey> {
     let mut index_keys =
         Vec::from_iter(labels.map(|(key, value)| IndexKey::Label(key.clone(), value.text())));
     index_keys.extend(object.owners().map(|owner| IndexKey::OwnedBy(owner.0["uid"].text())));
-    index_keys.extend(kind_specific_index_key(object));
+    index_keys.extend(node_of(object).map(|node| IndexKey::OnNode(node.into())));
     if object.kind() != EVENT && object.controller().is_none() {
         index_keys.push(IndexKey::Uncontrolled);
     }
     index_keys
 }
 
-fn kind_specific_index_key(object: &Object) -> Option<IndexKey> {
-    match object.kind() {
-        EVENT => Some(IndexKey::EventAbout(object["involvedObject"]["uid"].text())),
-        POD => pod::node(object).map(|node| IndexKey::OnNode(node.into())),
-        _ => None,
-    }
+fn node_of(object: &Object) -> Option<&str> {
+    if object.kind() == POD { pod::node(object) } else { None }
 }

@@ -1,8 +1,8 @@
 //! Deletes Events: an hour after their last write, or with their namespace.
 
 use setpoint_api::kinds::{EVENT, EVENT_TTL};
-use setpoint_api::store::{Change, revision_of};
-use setpoint_api::{Key, Object, Series, Time};
+use setpoint_api::store::Change;
+use setpoint_api::{Object, Series, Time, WeakObject};
 
 use super::ApiServer;
 
@@ -17,18 +17,13 @@ pub(super) struct EventExpiries {
 #[derive(Clone)]
 struct EventExpiry {
     at: Time,
-    event: Key,
-    /// The Event stays if it has been written again since this revision.
-    revision: i64,
+    /// The version that was written. The Event stays if it has been written again since.
+    event: WeakObject,
 }
 
 impl EventExpiries {
-    pub fn schedule(&mut self, event: &Object, revision: i64, now: Time) {
-        self.pending.push(EventExpiry {
-            at: now + EVENT_TTL,
-            event: event.key().clone(),
-            revision,
-        });
+    pub fn schedule(&mut self, event: &Object, now: Time) {
+        self.pending.push(EventExpiry { at: now + EVENT_TTL, event: event.downgrade() });
     }
 }
 
@@ -38,9 +33,9 @@ impl ApiServer {
         while self.next_event_expiry().is_some_and(|at| at <= now)
             && let Some(expiry) = self.event_expiries.pending.pop_first()
         {
-            let event = self.store().get(&expiry.event);
-            if let Some(event) = event.filter(|event| revision_of(event) == expiry.revision) {
-                self.etcd.commit(Change::Deleted(event.clone()));
+            let is_latest = |event: &Object| self.store().get(event.key()) == Some(event);
+            if let Some(event) = expiry.event.upgrade().filter(is_latest) {
+                self.etcd.commit(Change::Deleted(event));
                 self.event_expiries.expired += 1;
             }
         }

@@ -221,7 +221,7 @@ impl ApiServer {
         let change = self.etcd.commit(change);
         let object = change.object();
         match (object.kind(), change.after()) {
-            (EVENT, Some(event)) => self.event_expiries.schedule(event, self.etcd.revision(), now),
+            (EVENT, Some(event)) => self.event_expiries.schedule(event, now),
             (NAMESPACE, None) => self.delete_events_in(object.name()),
             (CRD, definition) => self.kinds.redefine(object.name(), definition),
             _ => {}

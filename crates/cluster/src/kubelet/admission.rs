@@ -37,12 +37,8 @@ impl PodWorkers<'_> {
     /// Returns the reason and message if the pod does not fit. A pod with `nodeName` set skips the
     /// scheduler, so the kubelet checks for itself.
     fn rejection(&self, pod: &Object, node: &Object) -> Option<(String, String)> {
-        let present = self
-            .node
-            .uids_by_ip
-            .values()
-            .filter_map(|uid| self.node.sandboxes.get(uid))
-            .filter(|sandbox| !sandbox.is_orphaned);
+        let sandboxes = self.node.sandboxes.values();
+        let present = sandboxes.filter(|sandbox| !sandbox.is_orphaned && !sandbox.is_finished());
         let free =
             present.fold(Resources::allocatable_on(node), |free, sandbox| free - sandbox.requests);
         if let Some(resource) = Resources::requested_by(pod).insufficient_in(free).next() {

@@ -230,12 +230,12 @@ fn service_links(pod: &Pod, cache: &Store) -> KeyValues {
     for service in services.chain(cache.get(&Key::new(SERVICE, "default", "kubernetes"))) {
         let Some(first) = Service::of(service).spec().ports().first() else { continue };
         let name = service.name().to_ascii_uppercase().replace('-', "_");
-        let port = first.port();
+        let port = first.port().to_string();
         let protocol = first.protocol().to_ascii_lowercase();
         if let Some(ip) = cluster_ip(service) {
-            links.push((format!("{name}_SERVICE_HOST"), ip.into()));
-            links.push((format!("{name}_SERVICE_PORT"), port.to_string()));
-            links.push((format!("{name}_PORT"), format!("{protocol}://{ip}:{port}")));
+            links.push(([&name, "_SERVICE_HOST"].concat(), ip.into()));
+            links.push(([&name, "_SERVICE_PORT"].concat(), port.clone()));
+            links.push((name + "_PORT", [&protocol, "://", ip, ":", &port].concat()));
         }
     }
     links

@@ -71,14 +71,22 @@ pub fn generate(sandbox: &Sandbox, pod: &Pod, now: Time) -> PodStatus {
         status.set_message(DEADLINE_EXCEEDED_MESSAGE);
     }
     status.set_observed_generation(sandbox.pod().generation());
-    status.set_conditions(conditions(sandbox, pod, now).interned());
+    let conditions = conditions(sandbox, pod, now);
+    // Interning is costly, and a list that has not changed is already shared.
+    if conditions != *status.conditions() {
+        status.set_conditions(conditions.interned());
+    }
 
     let host_ip = &sandbox.resources.host_ip;
     status.set_host_ip(host_ip);
-    status.set_host_ips(List::from_iter([build!(HostIP { ip: host_ip })]).interned());
+    if !status.host_ips().iter().map(HostIP::ip).eq([host_ip.as_str()]) {
+        status.set_host_ips(List::from_iter([build!(HostIP { ip: host_ip })]).interned());
+    }
     let pod_ip = sandbox.setup.is_done().then_some(sandbox.ip());
     status.set_pod_ip(pod_ip);
-    status.set_pod_ips(pod_ip.map(|ip| [build!(PodIP { ip })]));
+    if !status.pod_ips().iter().map(PodIP::ip).eq(pod_ip.map(|ip| ip.as_str())) {
+        status.set_pod_ips(pod_ip.map(|ip| [build!(PodIP { ip })]));
+    }
 
     let status_of = |container| container_status(sandbox, container);
     let inits =
@@ -86,7 +94,10 @@ pub fn generate(sandbox: &Sandbox, pod: &Pod, now: Time) -> PodStatus {
     status.set_init_container_statuses(List::from_iter(inits.map(status_of)));
     let mut regular = Vec::from_iter(sandbox.regular_containers());
     regular.sort_by(|a, b| a.name().cmp(b.name()));
-    status.set_container_statuses(List::from_iter(regular.into_iter().map(status_of)).interned());
+    let statuses = List::from_iter(regular.into_iter().map(status_of));
+    if statuses != *status.container_statuses() {
+        status.set_container_statuses(statuses.interned());
+    }
     status
 }
 

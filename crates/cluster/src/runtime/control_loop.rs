@@ -292,8 +292,8 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
         self.restart = Some((world.now + RESTART_TIME, crash));
     }
 
-    /// Passes a write to the informer, if an open watch reports it. Returns whether it was queued
-    /// for delivery.
+    /// Passes a write to the informer, if an open watch reports it. Returns whether the loop's
+    /// next step may have moved.
     pub fn offer_event(&mut self, event: &Rc<WatchEvent>) -> bool {
         let object = event.change.object();
         if !self.reflector.receives(event) || self.config().watch.ignores(object) {
@@ -309,11 +309,10 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
             || self.informer.oldest_write().is_some()
             || self.context.is_cut_off;
         if must_queue {
-            self.informer.push(event.clone());
-        } else {
-            *self.cache.table_mut(&object.key().kind) = event.table.clone();
+            return self.informer.push(event.clone());
         }
-        must_queue
+        *self.cache.table_mut(&object.key().kind) = event.table.clone();
+        false
     }
 
     /// Passes a signal to the component. Returns whether it wanted it.

@@ -30,16 +30,22 @@ struct WatchStream {
 }
 
 impl Informer {
-    pub fn push(&mut self, event: Rc<WatchEvent>) {
+    /// Queues an event. Returns whether that may have changed when the next one arrives.
+    pub fn push(&mut self, event: Rc<WatchEvent>) -> bool {
         let kind = &event.change.object().key().kind;
         match self.0.iter_mut().find(|stream| stream.kind == *kind) {
             Some(stream) => stream.push(event),
-            None => self.0.push(WatchStream {
-                kind: kind.clone(),
-                events: [event].into(),
-                last_arrival: Time::ZERO,
-                catching_up: 0,
-            }),
+            None => {
+                let mut stream = WatchStream {
+                    kind: kind.clone(),
+                    events: VecDeque::new(),
+                    last_arrival: Time::ZERO,
+                    catching_up: 0,
+                };
+                stream.push(event);
+                self.0.push(stream);
+                true
+            }
         }
     }
 
@@ -98,11 +104,13 @@ impl Informer {
 }
 
 impl WatchStream {
-    fn push(&mut self, event: Rc<WatchEvent>) {
+    fn push(&mut self, event: Rc<WatchEvent>) -> bool {
         self.events.push_back(event);
-        if self.events.len() - self.catching_up > MAX_BACKLOG {
+        let must_catch_up = self.events.len() - self.catching_up > MAX_BACKLOG;
+        if must_catch_up {
             self.catching_up = self.events.len();
         }
+        must_catch_up || self.events.len() == 1
     }
 
     fn arrivals<'a>(&'a self, faults: &Faults) -> impl Iterator<Item = (Time, &'a WatchEvent)> {

@@ -12,10 +12,17 @@ use crate::{Text, Value};
 #[derive(Clone, PartialEq, Eq)]
 pub struct Map(Rc<MapData>);
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Eq)]
 struct MapData {
     keys: Keys,
     values: Vec<Value>,
+}
+
+impl PartialEq for MapData {
+    #[inline(never)]
+    fn eq(&self, other: &MapData) -> bool {
+        self.keys == other.keys && super::are_equal(&self.values, &other.values)
+    }
 }
 
 /// A map's entries in key order.

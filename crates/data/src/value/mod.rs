@@ -21,7 +21,7 @@ pub use map::{Entries, Map};
 /// assert_eq!(set["spec"]["replicas"].int() - set["status"]["replicas"].int(), 1);
 /// assert_eq!(set["status"]["readyReplicas"].int(), 0);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub enum Value {
     #[default]
     Null,
@@ -31,6 +31,35 @@ pub enum Value {
     Text(Text),
     List(Rc<Vec<Value>>),
     Map(Map),
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Value::Null, Value::Null) => true,
+            (Value::Bool(a), Value::Bool(b)) => a == b,
+            (Value::Int(a), Value::Int(b)) => a == b,
+            (Value::Float(a), Value::Float(b)) => a == b,
+            (Value::Text(a), Value::Text(b)) => a == b,
+            (Value::List(a), Value::List(b)) => Rc::ptr_eq(a, b) || are_equal(a, b),
+            (Value::Map(a), Value::Map(b)) => a == b,
+            _ => false,
+        }
+    }
+}
+
+/// Two versions of a long list share most of their items, which need no call to compare.
+#[inline(never)]
+fn are_equal(one: &[Value], other: &[Value]) -> bool {
+    one.len() == other.len() && one.iter().zip(other).all(|(a, b)| a.is_shared_with(b) || a == b)
+}
+
+/// How many items at the start of both lists are the same maps in memory.
+pub fn shared_prefix(one: &[Value], other: &[Value]) -> usize {
+    one.iter()
+        .zip(other)
+        .position(|(a, b)| !a.is_shared_with(b))
+        .unwrap_or(one.len().min(other.len()))
 }
 
 // JSON has no NaN. `Eq` also lets `Rc` compare shared subtrees by address alone.

@@ -204,7 +204,7 @@ fn failure(
         let exit = &status["lastState"]["terminated"];
         let seconds = |field: &str| Time::of(&exit[field]).map_or(0, Time::unix_seconds);
         let was_killed = store
-            .events_about(new.uid())
+            .events_about(new)
             .any(|event| event["message"].str().contains("probe, will be restarted"));
         let is_routine = exit["exitCode"].int() == 0
             && seconds("finishedAt") - seconds("startedAt") >= 600

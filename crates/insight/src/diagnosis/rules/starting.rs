@@ -38,7 +38,7 @@ pub fn missing_volume(case: &DiagnosisCase, gap: &Gap) -> Option<Finding> {
     let pod = unready(gap).filter(|pod| pod::phase(pod) == "Pending")?;
     let has_begun = statuses(pod)
         .any(|status| status["state"]["waiting"].is_null() || status["restartCount"].int() > 0);
-    let mut events = case.future.stored().events_about(pod.uid());
+    let mut events = case.future.stored().events_about(pod);
     let event = events.find(|event| !has_begun && event["reason"] == "FailedMount")?;
     let reason = event["message"].str().rsplit(": ").next()?;
     let predicate = format!("does not start, as it cannot mount a volume: {reason}.");
