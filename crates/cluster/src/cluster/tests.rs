@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::kinds::{DEPLOYMENT, EVENT, LEASE, NAMESPACE, NODE, POD, REPLICA_SET};
+use setpoint_api::kinds::{CRD, DEPLOYMENT, EVENT, LEASE, NAMESPACE, NODE, POD, REPLICA_SET};
 use setpoint_api::store::Store;
-use setpoint_api::{DeleteOptions, Key, Object, Request, Server, Status, UserInfo, Verb, yaml};
+use setpoint_api::{
+    DeleteOptions, Key, Object, Patch, Request, Server, Status, UserInfo, Verb, yaml,
+};
 use setpoint_apiserver::Authorizer;
 
 use super::Cluster;
@@ -63,6 +65,16 @@ impl AuditedCluster {
 
     fn delete(&mut self, kind: &str, namespace: &str, name: &str) {
         self.send(Request::delete(Key::new(kind, namespace, name), DeleteOptions::default()));
+    }
+
+    /// Replaces the one version of the CRD `widgets.a.io`.
+    fn redefine_widgets(&mut self, is_served: bool, properties: &str) {
+        let patch = format!(
+            "{{spec: {{versions: [{{name: v1, served: {is_served}, storage: true, \
+            schema: {{openAPIV3Schema: {{type: object, properties: {properties}}}}}}}]}}}}"
+        );
+        let patch = Patch::Merge(yaml::parse_value(&patch).unwrap());
+        self.send(Request::patch(Key::new(CRD, "", "widgets.a.io"), patch));
     }
 
     fn send(&mut self, request: Request) {
@@ -182,6 +194,42 @@ fn a_custom_kind_is_watched_each_time_that_it_is_defined() {
         test.delete("CustomResourceDefinition", "", "widgets.a.io");
         assert_eq!(test.cluster.controller("garbagecollector").unwrap().cache().count("Widget"), 0);
     }
+}
+
+#[test]
+fn a_cache_catches_up_with_the_writes_made_while_its_kind_had_no_watch() {
+    let mut test = AuditedCluster::new(|_| false);
+    let cached = |test: &AuditedCluster| {
+        let cache = test.cluster.controller("garbagecollector").unwrap().cache();
+        Vec::from_iter(cache.list("Widget").map(|widget| widget["size"].int()))
+    };
+    test.create(WIDGETS);
+    test.create("{apiVersion: a.io/v1, kind: Widget, metadata: {name: a, namespace: shop}}");
+    test.redefine_widgets(false, "{}");
+    test.redefine_widgets(true, "{size: {type: integer, default: 3}}");
+    assert_eq!(cached(&test), [3]);
+
+    test.redefine_widgets(false, "{}");
+    test.delete(CRD, "", "widgets.a.io");
+    test.create(WIDGETS);
+    assert_eq!(cached(&test), [0; 0]);
+}
+
+#[test]
+fn a_namespace_stops_waiting_for_an_object_whose_kind_is_no_longer_served() {
+    let mut test = AuditedCluster::new(|_| false);
+    let shop = Key::new(NAMESPACE, "", "shop");
+    test.create(WIDGETS);
+    test.create(
+        "{apiVersion: a.io/v1, kind: Widget, \
+        metadata: {name: a, namespace: shop, finalizers: [a.io/hold]}}",
+    );
+    test.delete(NAMESPACE, "", "shop");
+    test.wait(120);
+    assert!(test.cluster.stored().get(&shop).is_some());
+
+    test.redefine_widgets(false, "{}");
+    assert!(test.cluster.stored().get(&shop).is_none());
 }
 
 #[test]

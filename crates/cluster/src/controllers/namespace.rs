@@ -7,7 +7,7 @@
 
 use std::time::Duration;
 
-use setpoint_api::kinds::{EVENT, Kind, NAMESPACE, POD};
+use setpoint_api::kinds::{CRD, EVENT, Kind, NAMESPACE, POD};
 use setpoint_api::store::{Change, Store};
 use setpoint_api::typed::{ConditionStatus, Namespace, NamespaceCondition};
 use setpoint_api::{
@@ -26,7 +26,7 @@ const NAMESPACE_FINALIZER: &str = "kubernetes";
 /// This delay gives every API server time to learn that it must admit no new objects.
 const DELETION_GRACE_PERIOD: Duration = Duration::from_secs(5);
 const POLL_MILLIS: i64 = 8000;
-/// How often one reconcile sends a request for a resource, if it keeps failing.
+/// How many times one reconcile sends a request for a resource, if it keeps failing.
 const MAX_ATTEMPTS: usize = 8;
 
 /// A condition of a Terminating namespace, as it reads when there is no problem.
@@ -77,30 +77,36 @@ impl Controller for NamespaceController {
     }
 
     fn predicate(&self, object: &Object, cache: &Store) -> bool {
-        object.kind() == NAMESPACE || cache.is_terminating(object.namespace())
+        match object.kind() {
+            NAMESPACE => true,
+            CRD => cache.list(NAMESPACE).any(is_awaiting_clean_up),
+            _ => cache.is_terminating(object.namespace()),
+        }
     }
 
     fn on_change(&mut self, change: &Change, handler: &mut HandlerContext) {
         let object = change.object();
-        let now = handler.now();
-        if object.kind() == NAMESPACE {
-            if change.after().is_some_and(is_awaiting_clean_up) {
-                handler.enqueue_at(object.key(), now + DELETION_GRACE_PERIOD);
-            }
-            return;
-        }
-        let key = Key::new(NAMESPACE, "", object.namespace());
-        let namespace =
-            handler.cache().get(&key).filter(|namespace| is_awaiting_clean_up(namespace));
+        let cache = handler.cache();
         let finalizers =
             |state: Option<&Object>| state.map(|version| version.metadata().finalizers().clone());
-        if let Some(deleted_at) =
-            namespace.and_then(|namespace| namespace.metadata().deletion_timestamp())
-            && finalizers(change.before()) != finalizers(change.after())
-        {
-            let first = (deleted_at + DELETION_GRACE_PERIOD).millis();
-            let polls = (now.millis() - first).div_euclid(POLL_MILLIS) + 1;
-            handler.enqueue_at(&key, Time::from_millis(first + polls.max(1) * POLL_MILLIS));
+        match object.kind() {
+            NAMESPACE => {
+                if change.after().is_some_and(is_awaiting_clean_up) {
+                    handler.enqueue_at(object.key(), handler.now() + DELETION_GRACE_PERIOD);
+                }
+            }
+            // The objects of a kind that is no longer served leave the listing with no watch event.
+            CRD => {
+                cache.list(NAMESPACE).for_each(|namespace| enqueue_next_poll(namespace, handler))
+            }
+            _ => {
+                if let Some(namespace) = cache.get(&Key::new(NAMESPACE, "", object.namespace()))
+                    && namespace.is_deleting()
+                    && finalizers(change.before()) != finalizers(change.after())
+                {
+                    enqueue_next_poll(namespace, handler);
+                }
+            }
         }
     }
 
@@ -144,6 +150,17 @@ pub fn is_awaiting_clean_up(namespace: &Object) -> bool {
         && Namespace::of(namespace).spec().finalizers().contains(NAMESPACE_FINALIZER)
 }
 
+/// Enqueues a Terminating namespace for the time at which upstream would next list its contents.
+fn enqueue_next_poll(namespace: &Object, handler: &mut HandlerContext) {
+    if is_awaiting_clean_up(namespace)
+        && let Some(deleted_at) = namespace.metadata().deletion_timestamp()
+    {
+        let first = (deleted_at + DELETION_GRACE_PERIOD).millis();
+        let polls = (handler.now().millis() - first).div_euclid(POLL_MILLIS) + 1;
+        handler.enqueue_at(namespace.key(), Time::from_millis(first + polls.max(1) * POLL_MILLIS));
+    }
+}
+
 /// Lists every resource in the namespace but Events, which the API server deletes itself.
 fn list_contents(reconcile: &mut Reconcile, namespace: &Object) -> Result<Vec<Object>, Halt> {
     let served = reconcile.kinds().clone();
@@ -165,9 +182,9 @@ fn delete_contents(
     should_delete: &dyn Fn(&Object) -> bool,
 ) -> Result<Vec<Object>, Halt> {
     let served = reconcile.kinds().clone();
-    let doomed = objects.iter().filter(|object| should_delete(object) && !object.is_deleting());
+    let selected = objects.iter().filter(|object| should_delete(object) && !object.is_deleting());
     let kinds =
-        served.iter().filter(|kind| doomed.clone().any(|object| kind.name == object.kind()));
+        served.iter().filter(|kind| selected.clone().any(|object| kind.name == object.kind()));
     let kinds = Vec::from_iter(kinds);
     if kinds.is_empty() {
         return Ok(objects);

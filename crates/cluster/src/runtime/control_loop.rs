@@ -6,7 +6,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use setpoint_api::store::{Change, Store};
+use setpoint_api::store::Store;
 use setpoint_api::{Key, OrdMap, Text, Time};
 use setpoint_apiserver::MetricsProvider;
 
@@ -60,6 +60,7 @@ pub struct ControllerContext {
     pub is_cut_off: bool,
     pub queue: WorkQueue,
     pub expectations: Expectations,
+    /// Named timers, which call `on_alarm` and not a reconcile. A kubelet has one for each pod.
     pub alarms: TimerQueue<Text, EntryRef>,
     /// For each key whose reconcile decided to wait, the cause to pass on to its next reconcile.
     pub postponed: OrdMap<Key, EntryRef>,
@@ -233,10 +234,12 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
     fn list_and_watch(&mut self, cause: &EntryRef, world: &mut World, data_plane: &mut D) {
         let actor = self.actor();
         let scope = &self.context.config.watch;
-        for object in self.reflector.sync(scope, &actor, &mut self.cache, world) {
+        let changes =
+            self.reflector.sync(scope, &actor, &mut self.cache, &mut self.informer, world);
+        for change in changes {
             let (component, mut handler) =
                 self.component_and_handler(cause, Trigger::Listing, world);
-            component.on_change(&Change::Added(object), &mut handler, data_plane);
+            component.on_change(&change, &mut handler, data_plane);
         }
     }
 
@@ -299,9 +302,9 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
         if !self.reflector.receives(event) || self.config().watch.ignores(object) {
             return false;
         }
-        // Controllers watch every kind only to track owners or to count objects, and a Lease
-        // renewal changes neither. Reading a Lease stores its renewal, which must not wake an idle
-        // cluster.
+        // A Lease's renewals are computed, and the latest is stored only when someone reads the
+        // Lease. That write must not wake the controllers that watch every kind. They only track
+        // owners or count objects, and a renewal changes neither.
         let is_routine = event.is_renewal && matches!(self.config().watch, WatchScope::Everything);
         // An unwanted event skips the informer and updates the cache at once. It must still queue
         // if it would overtake earlier events, or if the API server is unreachable.
@@ -325,7 +328,7 @@ impl<D: MetricsProvider + Clone + 'static> ControlLoop<D> {
         is_wanted
     }
 
-    /// A context for handling something that happens on the loop's own machine.
+    /// A context for handling something that no watch reports, such as an `exec` or a power cut.
     pub fn handler<'a>(&'a mut self, cause: &EntryRef, world: &'a mut World) -> HandlerContext<'a> {
         HandlerContext {
             cache: &self.cache,

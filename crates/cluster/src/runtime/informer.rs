@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::time::Duration;
 
+use setpoint_api::store::ObjectTable;
 use setpoint_api::{Text, Time};
 
 use super::faults::Faults;
@@ -13,8 +14,9 @@ use crate::world::WatchEvent;
 
 const DEFAULT_DELAY: Duration = Duration::from_millis(50);
 
-/// A stream whose events are delayed one by one can fall ever further behind. With this many events
-/// waiting it catches up, as a real client does by relisting when the server drops its slow watch.
+/// Under a [`Fault::Lag`] that is `one_by_one`, each event waits for the one before it, so a stream
+/// can fall ever further behind. With this many events waiting it catches up, as a real client does
+/// by relisting when the server drops its slow watch.
 const MAX_BACKLOG: usize = 200;
 
 #[derive(Clone, Default)]
@@ -59,6 +61,17 @@ impl Informer {
         stream.last_arrival = now;
         stream.catching_up = stream.catching_up.saturating_sub(1);
         stream.events.pop_front()
+    }
+
+    /// The kind's table as the last of its events in flight will leave it.
+    pub(super) fn newest_table(&self, kind: &Text) -> Option<&Rc<ObjectTable>> {
+        let stream = self.0.iter().find(|stream| stream.kind == *kind)?;
+        Some(&stream.events.back()?.table)
+    }
+
+    /// Drops the kind's events in flight.
+    pub(super) fn discard(&mut self, kind: &Text) {
+        self.0.retain(|stream| stream.kind != *kind);
     }
 
     /// The time of the oldest write whose event has not arrived yet.

@@ -5,42 +5,45 @@
 
 use std::rc::Rc;
 
-use setpoint_api::store::Store;
-use setpoint_api::{Keys, Object, OpenWatch, Request, Status, Text, Verb};
+use setpoint_api::store::{Change, Store};
+use setpoint_api::{Keys, ObjectList, OpenWatch, Request, Status, Text, Verb};
 
 use super::WatchScope;
+use super::informer::Informer;
 use crate::journal::Actor;
 use crate::world::{WatchEvent, World};
 
 #[derive(Clone, Default)]
 pub struct Reflector {
+    /// The names of the watched kinds, sorted.
     kinds: Keys,
-    /// A watch for each of `kinds`.
+    /// A watch for each of `kinds`, in the same order.
     watches: Rc<[OpenWatch]>,
     is_refused: bool,
 }
 
 impl Reflector {
     /// Lists and watches each served kind in `scope` that has no watch yet, and closes the watches
-    /// of kinds that are gone. Returns the objects that are new to the cache, by kind and name.
+    /// of kinds that are gone. Returns the changes that the lists made to the cache, kind by kind.
     pub fn sync(
         &mut self,
         scope: &WatchScope,
         actor: &Actor,
         cache: &mut Store,
+        informer: &mut Informer,
         world: &mut World,
-    ) -> Vec<Object> {
+    ) -> Vec<Change> {
         let served = world.kinds().iter().map(|kind| &kind.name);
         let mut kinds = Vec::from_iter(served.filter(|kind| scope.covers_kind(kind)).cloned());
         kinds.sort();
-        let mut listed = Vec::new();
+        let mut changes = Vec::new();
         let mut watches = Vec::new();
         self.is_refused = false;
         for kind in &kinds {
             if let Some(open) = self.watch_of(kind) {
                 watches.push(open.clone());
-            } else if let Ok((objects, open)) = list_and_watch(kind, scope, actor, cache, world) {
-                listed.extend(objects.into_iter().filter(|object| !scope.ignores(object)));
+            } else if let Ok((list, open)) = list_and_watch(kind, scope, actor, world) {
+                changes.extend(replace(kind, list, cache, informer));
                 watches.push(open);
             } else {
                 self.is_refused = true;
@@ -48,7 +51,8 @@ impl Reflector {
         }
         self.kinds = Keys::of(&Vec::from_iter(watches.iter().map(|open| open.kind.as_str())));
         self.watches = watches.into();
-        listed
+        changes.retain(|change| scope.covers(change.object()));
+        changes
     }
 
     /// Whether the server has granted every list and watch.
@@ -71,20 +75,46 @@ fn list_and_watch(
     kind: &Text,
     scope: &WatchScope,
     actor: &Actor,
-    cache: &mut Store,
     world: &mut World,
-) -> Result<(Vec<Object>, OpenWatch), Status> {
+) -> Result<(ObjectList, OpenWatch), Status> {
     let mut request = Request::list(kind, None);
     request.options.field_selector = scope.field_selector(kind).map(Text::from);
     let list = world.list_or_watch(actor, request.clone()).into_list()?;
     let watch = Request { verb: Verb::Watch, ..request.after(list.resource_version) };
     let open = world.list_or_watch(actor, watch).into_watch()?.open;
-    match list.snapshot {
-        Some(table) if cache.table(kind).is_none() => {
-            *cache.table_mut(kind) = table;
-            Ok((list.items, open))
-        }
-        // A kind that is served again has had no writes in between, so the cache has missed none.
-        _ => Ok((Vec::new(), open)),
+    Ok((list, open))
+}
+
+/// Puts a list into the cache, and returns the difference. Models `DeltaFIFO.Replace`.
+///
+/// The cache already has a kind that is served again. It may have missed writes, as the request
+/// that changes a CRD also rewrites or deletes its objects, before any watch can open.
+fn replace(
+    kind: &Text,
+    list: ObjectList,
+    cache: &mut Store,
+    informer: &mut Informer,
+) -> Vec<Change> {
+    let Some(table) = list.snapshot else { return Vec::new() };
+    let received = informer.newest_table(kind).or(cache.table(kind));
+    if received.is_some_and(|received| received.revision() == table.revision()) {
+        return Vec::new();
     }
+    // An event that is still in flight would put an older table back.
+    informer.discard(kind);
+    let before = std::mem::replace(cache.table_mut(kind), table.clone());
+    let mut changes = Vec::new();
+    for new in list.items {
+        match before.get(&new.key().namespace, &new.key().name) {
+            None => changes.push(Change::Added(new)),
+            Some(old) if *old != new => changes.push(Change::Modified { old: old.clone(), new }),
+            Some(_) => {}
+        }
+    }
+    for old in before.list(None, None) {
+        if table.get(&old.key().namespace, &old.key().name).is_none() {
+            changes.push(Change::Deleted(old.clone()));
+        }
+    }
+    changes
 }
