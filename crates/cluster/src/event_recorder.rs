@@ -2,8 +2,8 @@
 //! reads them.
 //!
 //! Models client-go's `EventRecorder` and `EventCorrelator`. A repeat raises a count, many similar
-//! messages are combined, and spam is dropped. Each source's Events are correlated apart from the
-//! others'. Unlike upstream, what a source has recorded is remembered when its process restarts.
+//! messages are combined, and spam is dropped. Events are correlated only with those of the same
+//! source. Unlike upstream, what a source has recorded is remembered when its process restarts.
 
 use std::time::Duration;
 
@@ -40,8 +40,8 @@ pub struct EventRecorder {
     /// By the UID of their subject, the Events that have been recorded, oldest first.
     recorded: OrdMap<Text, Vec<RecordedEvent>>,
     /// When to look for subjects whose Events have all expired.
-    next_sweep: Time,
-    /// How many Events have been created, which keeps the names of one instant apart.
+    next_prune: Time,
+    /// How many Events have been created. It gives those of the same instant different names.
     created: u32,
 }
 
@@ -61,7 +61,7 @@ impl EventRecorder {
         now: Time,
         send: &mut dyn FnMut(Request) -> Reply,
     ) {
-        self.sweep(now);
+        self.prune(now);
         let subject = event.subject.uid();
         let all = self.recorded.get(subject).into_iter().flatten();
         let alive = all.filter(|old| now < old.expires_at).map(|old| &old.object);
@@ -93,11 +93,11 @@ impl EventRecorder {
         }
     }
 
-    fn sweep(&mut self, now: Time) {
-        if now < self.next_sweep {
+    fn prune(&mut self, now: Time) {
+        if now < self.next_prune {
             return;
         }
-        self.next_sweep = now + EVENT_TTL / 6;
+        self.next_prune = now + EVENT_TTL / 6;
         for (subject, recorded) in &self.recorded.clone() {
             if recorded.iter().all(|old| old.expires_at <= now) {
                 self.recorded.remove(subject);

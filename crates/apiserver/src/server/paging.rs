@@ -34,7 +34,7 @@ impl ContinueToken {
         parse().ok_or_else(|| Status::new(StatusReason::BadRequest, "invalid continue token"))
     }
 
-    /// Whether the object's place is on an earlier page.
+    /// Whether the object sorts at or before the last one that has been served.
     pub fn has_passed(&self, object: &Object) -> bool {
         (object.namespace(), object.name()) <= (self.namespace.as_str(), self.name.as_str())
     }

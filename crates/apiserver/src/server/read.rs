@@ -39,7 +39,7 @@ impl SelectionPredicate {
     }
 
     fn matches(&self, object: &Object) -> bool {
-        // Reading the labels fills an object's cache of fields, which most Events never need.
+        // An object allocates memory when its labels are first read, so an empty selector skips them.
         self.namespace.as_ref().is_none_or(|namespace| namespace == object.namespace())
             && (self.labels.is_empty() || self.labels.matches(object.labels()))
             && self.fields.matches(object)

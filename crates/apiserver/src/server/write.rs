@@ -167,14 +167,14 @@ impl<'a> RequestContext<'a> {
             return Err(self.conflict(old, CONFLICT_MESSAGE));
         }
         let new = match part {
-            ObjectPart::Main => self.with_main_of(sent, old)?,
-            ObjectPart::Status if self.kind.has_status => self.with_status_of(&sent, old)?,
+            ObjectPart::Main => self.prepare_update(sent, old)?,
+            ObjectPart::Status if self.kind.has_status => self.prepare_status_update(&sent, old)?,
             ObjectPart::Status => return Err(self.no_such_subresource()),
         };
         Ok(RequestEffect::of_update(old, self.kind.object(new)))
     }
 
-    fn with_main_of(&self, mut new: Value, old: &'a Object) -> Result<Value, Status> {
+    fn prepare_update(&self, mut new: Value, old: &'a Object) -> Result<Value, Status> {
         for field in SERVER_FIELDS.into_iter().chain(["namespace"]) {
             new["metadata"].set(field, &old["metadata"][field]);
         }
@@ -188,7 +188,7 @@ impl<'a> RequestContext<'a> {
         Ok(new)
     }
 
-    fn with_status_of(&self, sent: &Value, old: &Object) -> Result<Value, Status> {
+    fn prepare_status_update(&self, sent: &Value, old: &Object) -> Result<Value, Status> {
         let mut new = old.to_value().with("status", &sent["status"]);
         match self.kind.custom().map(|custom| custom.validate_status(&new, old)) {
             // A status update may also set annotations. That is how a Deployment gets its revision
