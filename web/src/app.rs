@@ -6,19 +6,19 @@ use crate::course::CourseRoute;
 use crate::faults::ActiveFaults;
 use crate::figure::GoalBar;
 use crate::forms::DialogHost;
-use crate::guide::Guide;
+use crate::guide::{Guide, GuideMessages};
 use crate::header::{Header, THEME};
+use crate::inspector::Inspector;
 use crate::ladder::SummaryBar;
 use crate::lesson::LessonPanel;
 use crate::loops::LoopsPanel;
 use crate::pages::page;
 use crate::reveal::sync_visibility_styles;
 use crate::script_panel::{CounterexampleBar, ScriptPanel};
-use crate::side::SidePanel;
-use crate::stage::ClusterMap;
 use crate::terminal::Terminal;
 use crate::timeline::Timeline;
 use crate::ui::Ui;
+use crate::views::StageViews;
 
 #[component]
 pub fn App(ui: Ui) -> impl IntoView {
@@ -34,6 +34,7 @@ pub fn App(ui: Ui) -> impl IntoView {
             class:is-figure=ui.is_figure()
             class:is-held=move || session.is_held.get()
             class:is-mystery=move || tutor.is_mystery()
+            class:has-inspector=move || session.has_inspector()
             data-setpoint=""
             data-theme=move || theme.get()
             node_ref=ui.root
@@ -61,11 +62,14 @@ pub fn App(ui: Ui) -> impl IntoView {
     .into_any()
 }
 
-/// The stage, the timeline, the side panel and the terminal.
+/// The stage, the timeline, the inspector and the terminal.
 fn simulator_area(ui: Ui) -> AnyView {
     let session = ui.session;
-    let is_all_terminal =
-        move || session.visibility.shows("terminal") && !session.visibility.shows("stage");
+    let is_all_terminal = move || {
+        session.visibility.shows("terminal")
+            && !session.visibility.shows("stage")
+            && !session.visibility.shows("map")
+    };
     // On a narrow screen the panes scroll, and a new run should be shown from the top.
     let panes = NodeRef::<leptos::html::Div>::new();
     Effect::new(move || {
@@ -81,11 +85,12 @@ fn simulator_area(ui: Ui) -> AnyView {
                 <div class="panes" node_ref=panes>
                     <div class="stage">
                         <div class="above-stage"><GoalBar ui /> <SummaryBar session /></div>
-                        <ClusterMap ui />
+                        <StageViews ui />
                         <LoopsPanel ui />
                     </div>
                     <Timeline ui />
-                    <SidePanel ui />
+                    <Inspector ui />
+                    <GuideMessages ui />
                 </div>
                 <ActiveFaults session />
                 <Guide ui />

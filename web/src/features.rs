@@ -9,7 +9,7 @@
 //! | `authoring` | The lesson editor, and the test of a lesson |
 //! | `decoder` | The decoding of files that users bring |
 //! | `dialogs` | Every form in a dialog |
-//! | `panels` | What the side panel does not show at first |
+//! | `panels` | The map, the control plane, and the inspector's tabs other than the reconcile |
 //! | `scripts` | The editor of controller scripts, and its checker |
 
 use std::pin::Pin;

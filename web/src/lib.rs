@@ -9,7 +9,7 @@
 //! 2. State. `session` owns the run and mirrors it into signals, and `playback` moves its clock.
 //!    `tutor`, `course`, `script_editor`, `dialogs` and `narration` each hold one feature's state.
 //! 3. `ui` holds all of that state, and the actions that involve several parts of it.
-//! 4. Components, with one module for each area of the screen, such as `stage`, `side`, `lesson`
+//! 4. Components, with one module for each area of the screen, such as `stage`, `inspector`, `lesson`
 //!    and `forms`. Each has a style sheet in `styles/` that `mount` lists. A new area takes a line
 //!    in `app` and a named cell in the grid of `styles/app.css`.
 //! 5. `app` lays the areas out, and `mount` puts them in a page. `api` and `embedding` are what the
@@ -20,6 +20,7 @@ mod app;
 mod assets;
 mod browser;
 mod buttons;
+mod control_plane;
 mod course;
 mod dialogs;
 mod editor;
@@ -34,11 +35,13 @@ mod forms;
 mod guide;
 mod header;
 mod icon;
+mod inspector;
 mod interpreter;
 mod ladder;
 mod lesson;
 mod link;
 mod loops;
+mod map;
 mod menu;
 mod mount;
 mod narration;
@@ -51,7 +54,6 @@ mod reveal;
 mod script_editor;
 mod script_panel;
 mod session;
-mod side;
 mod signals;
 mod stage;
 mod storage;
@@ -61,6 +63,7 @@ mod text;
 mod timeline;
 mod tutor;
 mod ui;
+mod views;
 
 pub use api::JsCluster;
 pub use assets::{Assets, OnAssetLoaded};

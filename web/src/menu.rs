@@ -21,7 +21,11 @@ pub fn menu(id: &'static str, name: &'static str, label: AnyView, items: AnyView
     };
     view! {
         <button node_ref=opener popovertarget=id aria-label=name>{label} {icon(icon::DOWN)}</button>
-        <div class="menu" id=id popover="auto" on:click=on_click on:keydown=on_key>{items}</div>
+        <div class="menu" id=id popover="auto" on:click=on_click on:keydown=on_key>
+            <div class="menu-items">{items}</div>
+            <p class="menu-more" aria-hidden="true">{icon(icon::DOWN)}</p>
+            <div class="menu-end"></div>
+        </div>
     }
     .into_any()
 }

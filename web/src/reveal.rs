@@ -40,7 +40,7 @@ fn hiding_rules(panels: Option<&[String]>, controls: Option<&[String]>) -> Strin
     let mut rules = String::new();
     if let Some(panels) = panels {
         let shown = any_of("data-part", panels);
-        rules += &format!("[data-part]:not({shown}), .side:not(:has(.side-tabs {shown})){HIDDEN}");
+        rules += &format!("[data-part]:not({shown}){HIDDEN}");
     }
     if let Some(controls) = controls {
         let shown = any_of("data-control", controls);

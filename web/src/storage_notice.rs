@@ -29,7 +29,7 @@ pub fn StorageNotice(ui: Ui) -> impl IntoView {
             storage.set_setting(DISMISSED, &notice);
         }
         dismissed.set(notice.get_untracked());
-        ui.focus_on("[data-work]");
+        ui.focus_on("[popovertarget=new-menu], [data-work]");
     };
     let draw = move |notice: String| {
         view! {

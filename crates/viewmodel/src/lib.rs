@@ -21,7 +21,9 @@ pub mod fault_presets;
 pub mod first_screen;
 pub mod inspect;
 pub mod loops;
+pub mod map;
 pub mod nodes;
+pub mod objects;
 #[cfg(test)]
 mod tests;
 pub mod timeline;

@@ -1,7 +1,7 @@
 //! The cluster by node: what the API server stores, beside the real state of each machine.
 
 use setpoint_api::kinds::{NODE, POD};
-use setpoint_api::{Object, Value, pod};
+use setpoint_api::{Object, Value, pod, revision};
 use setpoint_cluster::words::counted;
 use setpoint_cluster::{Cluster, Outage, Resources};
 use setpoint_insight::facts::controllers::worker_count;
@@ -136,10 +136,18 @@ fn pod_rows(pods: &[&Object], outage: Option<Outage>) -> Vec<PanelRow> {
         if outage == Some(Outage::PoweredOff) && tone == Tone::Good {
             state.push('?');
         }
-        PanelRow::new(Some(tone), format!("`{}`", pod.name()), &state).about(pod)
+        PanelRow::new(Some(tone), format!("`{}`", short_name(pod)), &state).about(pod)
     };
     match pods.is_empty() {
         true => vec![PanelRow::new(None, "No pods".into(), "")],
         false => PanelRow::first_few(pods.iter().map(row), MAX_PODS, "pod"),
+    }
+}
+
+/// The pod's name without its template's hash. The start tells the application, and the end the pod.
+fn short_name(pod: &Object) -> String {
+    match pod.labels()[revision::TEMPLATE_HASH].as_str() {
+        Some(hash) => pod.name().replacen(&format!("-{hash}-"), "-…-", 1),
+        None => pod.name().into(),
     }
 }

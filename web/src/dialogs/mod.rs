@@ -15,8 +15,6 @@ pub use files::FileEditor;
 
 #[derive(Clone)]
 pub enum Dialog {
-    /// The pod with this id.
-    Pod(String),
     Relabel(Box<PodView>),
     Selector(Box<ServiceView>),
     Manifest,
@@ -88,6 +86,15 @@ impl Dialogs {
 
     pub fn open(self, dialog: Dialog) {
         self.shown.set(Some(dialog));
+    }
+
+    /// Shows an object in the inspector, or in a dialog where there is none beside the stage.
+    pub fn inspect(self, subject: InspectTarget) {
+        if !untrack(|| self.session.has_inspector()) {
+            return self.open(Dialog::Inspect(subject));
+        }
+        self.session.messages.announce(&format!("Selected {} {}.", subject.kind, subject.name));
+        self.session.selection.select(subject);
     }
 
     pub fn close(self) {

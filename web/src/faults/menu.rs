@@ -4,10 +4,9 @@ use leptos::prelude::*;
 use setpoint_run::RunInternals;
 use setpoint_viewmodel::fault_presets::FaultPreset;
 
+use crate::inspector::controller_choice;
 use crate::menu::{item, menu};
 use crate::session::Feedback;
-use crate::side::controller_choice;
-use crate::text::abridged;
 use crate::ui::Ui;
 
 const MENU: &str = "break-menu";
@@ -26,14 +25,18 @@ pub fn BreakMenu(ui: Ui) -> impl IntoView {
             .watch_run(|run| FaultPreset::for_controller(run.cluster(), &session.controller()))
     });
     let items = view! {
-        <h2 class="eyebrow">"Watch a story: from 0 replicas to 2"</h2>
-        {items(ui, stories)}
-        <h2 class="eyebrow">"Break the cluster"</h2>
-        {items(ui, general)}
-        <h2 class="row"><span class="eyebrow">"Break the"</span> {controller_choice(session, "Controller to break")}</h2>
-        {items(ui, of_controller)}
+        <div>
+            <h2 class="eyebrow">"Watch a story: from 0 replicas to 2"</h2>
+            {items(ui, stories)}
+            <h2 class="eyebrow">"Break the cluster"</h2>
+            {items(ui, general)}
+        </div>
+        <div>
+            <h2 class="row"><span class="eyebrow">"Break the"</span> {controller_choice(session, "Controller to break")}</h2>
+            {items(ui, of_controller)}
+        </div>
     };
-    menu(MENU, "Break something", abridged("Break", " something", ""), items.into_any())
+    menu(MENU, "Break something", "Break".into_any(), items.into_any())
 }
 
 fn items(ui: Ui, breakages: Memo<Vec<FaultPreset>>) -> AnyView {

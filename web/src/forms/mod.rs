@@ -3,10 +3,8 @@
 mod edit;
 mod embed;
 mod export;
-mod inspector;
 mod labels;
 mod manifest;
-mod pod;
 mod run_list;
 mod share;
 mod snippet;
@@ -16,6 +14,7 @@ use leptos::prelude::*;
 
 use crate::dialogs::{Dialog, Dialogs};
 use crate::features::lazy;
+use crate::inspector;
 use crate::ui::Ui;
 
 #[component]
@@ -87,14 +86,13 @@ fn placeholder(status: AnyView, dismiss: Box<dyn Fn()>) -> AnyView {
 
 fn form(ui: Ui, dialog: Dialog) -> AnyView {
     match dialog {
-        Dialog::Pod(id) => pod::form(ui, id),
         Dialog::Share => share::form(ui),
         Dialog::Work => work::form(ui),
         Dialog::Embed => embed::form(ui),
         Dialog::Manifest => manifest::form(ui),
         Dialog::Edit(draft) => edit::form(ui.dialogs, draft),
         Dialog::Export => export::form(ui),
-        Dialog::Inspect(subject) => inspector::form(ui, subject),
+        Dialog::Inspect(subject) => inspector::sheet(ui, subject),
         Dialog::Relabel(pod) => labels::pod_form(ui, *pod),
         Dialog::Selector(service) => labels::selector_form(ui, *service),
     }

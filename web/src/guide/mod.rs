@@ -1,21 +1,19 @@
-//! The bar under the stage: one message at a time, and what can be done to the whole cluster.
+//! Messages about the last action, one at a time. They lie over the foot of the stage, so that
+//! nothing moves when one appears.
 
 mod index;
 mod suggestions;
+mod tools;
 
 use leptos::prelude::*;
-use setpoint_viewmodel::commands;
 
-use crate::dialogs::Dialog;
 use crate::executor::JobKind;
 use crate::icon::{self, icon};
-use crate::script_editor;
 use crate::session::Feedback;
-use crate::text::{abridged, aria_bool, format_time, prose};
+use crate::text::{format_time, prose};
 use crate::ui::Ui;
-use index::WorkloadIndex;
-pub use suggestions::is_first_visit;
-use suggestions::suggestion;
+pub use suggestions::{Suggestion, is_first_visit};
+pub use tools::{Guide, add_bare_pod, apply_yaml};
 
 const STOPPED: (&str, &str) =
     ("Time is stopped. ", "The cluster cannot react until you press Play or Step.");
@@ -27,13 +25,11 @@ enum GuideMessage {
     Note(&'static str, String),
     TimeIsStopped,
     Hint(&'static str),
-    Suggestion(&'static str),
 }
 
 #[component]
-pub fn Guide(ui: Ui) -> impl IntoView {
-    let Ui { session, playback, dialogs, .. } = ui;
-    let is_dismissed = RwSignal::new(false);
+pub fn GuideMessages(ui: Ui) -> impl IntoView {
+    let Ui { session, playback, .. } = ui;
     let reached_ms = move || session.executor.reached_ms(JobKind::Task);
     let message =
         Memo::new(move |_| match (session.messages.feedback.get(), playback.is_playing()) {
@@ -42,8 +38,7 @@ pub fn Guide(ui: Ui) -> impl IntoView {
             (Some(Feedback::Hint(text)), _) => Some(GuideMessage::Hint(text)),
             (Some(Feedback::Note(lead, what)), _) => Some(GuideMessage::Note(lead, what)),
             (Some(Feedback::Accepted), false) => Some(GuideMessage::TimeIsStopped),
-            _ if is_dismissed.get() => None,
-            _ => suggestion(session).map(GuideMessage::Suggestion),
+            _ => None,
         });
     Effect::new(move || match message.get() {
         Some(GuideMessage::TimeIsStopped) => {
@@ -57,10 +52,8 @@ pub fn Guide(ui: Ui) -> impl IntoView {
 
     let section = NodeRef::<leptos::html::Section>::new();
     let dismiss = move |_| {
-        match message.get_untracked() {
-            Some(GuideMessage::Suggestion(_)) => is_dismissed.set(true),
-            Some(GuideMessage::Working) => session.executor.cancel(JobKind::Task),
-            _ => {}
+        if message.get_untracked() == Some(GuideMessage::Working) {
+            session.executor.cancel(JobKind::Task);
         }
         session.messages.feedback.set(None);
         // The button is about to be removed, and the focus would be lost with it.
@@ -78,7 +71,6 @@ pub fn Guide(ui: Ui) -> impl IntoView {
             GuideMessage::Note(lead, detail) => ("wait", *lead, prose(detail)),
             GuideMessage::TimeIsStopped => ("wait", STOPPED.0, prose(STOPPED.1)),
             GuideMessage::Hint(text) => ("tip", "What to watch: ", prose(text)),
-            GuideMessage::Suggestion(text) => ("tip", "Try this: ", prose(text)),
         };
         view! {
             <div class=format!("row message {class}") data-message=class>
@@ -91,45 +83,9 @@ pub fn Guide(ui: Ui) -> impl IntoView {
         }
     };
 
-    let add_pod = move |_| {
-        let before = session.snapshot.view.get_untracked();
-        session.click_or_report(&commands::add_bare_pod(&before));
-        let view = session.snapshot.view.read_untracked();
-        let added = view.pods.iter().find(|pod| before.pod(&pod.id).is_none());
-        session.selection.scroll_target.set(added.map(|pod| pod.id.clone()));
-    };
-    let empty = Memo::new(move |_| {
-        if session.visibility.is_restricted() {
-            None
-        } else {
-            commands::empty_cluster(&session.snapshot.view.read())
-        }
-    });
-    let is_bare = move || {
-        let has_tools = session.visibility.offers("add-pod") || session.visibility.shows("editor");
-        !has_tools && message.read().is_none() && session.snapshot.view.read().workloads.len() < 2
-    };
     view! {
-        <section class="guide" class:is-bare=is_bare role="group" aria-label="Guide" tabindex="-1" node_ref=section>
+        <section class="guide-messages" role="group" aria-label="Guide" tabindex="-1" node_ref=section>
             {move || message.get().map(draw)}
-            <WorkloadIndex session />
-            <div class="row tools">
-                <button class="small" data-control="add-pod" title="A pod that no controller owns" on:click=add_pod>
-                    {abridged("Add", " a bare", " pod")}
-                </button>
-                <button class="small" data-part="editor" on:click=move |_| dialogs.open(Dialog::Manifest)>"Apply YAML"</button>
-                <button class="small" data-part=script_editor::PANEL hidden=move || ui.script_editor.is_open.get() on:click=move |_| ui.open_script_editor()>
-                    {abridged("Write", " a", " controller")}
-                </button>
-                <button
-                    class="small"
-                    hidden=move || session.visibility.is_restricted()
-                    aria-disabled=move || aria_bool(empty.read().is_none())
-                    on:click=move |_| _ = empty.get_untracked().map(|script| session.click_or_report(&script))
-                >
-                    {abridged("Empty", " the cluster", "")}
-                </button>
-            </div>
         </section>
     }
     .into_any()

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use setpoint::Origin;
 
 use crate::session::Session;
+use crate::text::prose;
 
 /// The suggestions in order, each with the prefix of the command that shows that it was tried.
 const BY_CLICK: [(&str, &str); 4] = [
@@ -14,9 +15,18 @@ const BY_CLICK: [(&str, &str); 4] = [
 ];
 const LAST: &str = "Type `kubectl get pods -o wide` in the terminal, or `help` for more.";
 
+#[component]
+pub fn Suggestion(session: Session) -> impl IntoView {
+    let text = Memo::new(move |_| suggestion(session));
+    let draw = |text| {
+        view! { <p class="message tip suggestion" data-message="tip"><b>"Try this: "</b> {prose(text)}</p> }
+    };
+    move || text.get().map(draw)
+}
+
 /// Returns the first suggestion not yet followed. There is none once the learner has typed a
 /// command or changed the opening scene's workloads.
-pub fn suggestion(session: Session) -> Option<&'static str> {
+fn suggestion(session: Session) -> Option<&'static str> {
     if session.visibility.is_restricted() {
         return None;
     }

@@ -1,5 +1,6 @@
 //! The top bar: the name, the links to the course, playback, and actions on the whole run.
 
+mod new_menu;
 mod playback_controls;
 
 use leptos::prelude::*;
@@ -7,12 +8,12 @@ use leptos::prelude::*;
 use crate::browser::matches_media;
 use crate::course::CourseRoute;
 use crate::dialogs::Dialog;
-use crate::examples::ExamplesMenu;
 use crate::faults::BreakMenu;
 use crate::icon::{self, icon};
 use crate::link::link;
 use crate::storage_notice::StorageNotice;
 use crate::ui::Ui;
+use new_menu::new_menu;
 use playback_controls::PlaybackControls;
 
 /// The setting that holds `light` or `dark`. Without it, the system's choice applies.
@@ -21,7 +22,7 @@ pub const THEME: &str = "theme";
 #[component]
 pub fn Header(ui: Ui, theme: RwSignal<Option<String>>) -> impl IntoView {
     let Ui { session, course, .. } = ui;
-    let switch_theme = move |_| {
+    let switch_theme = move || {
         let system_is_dark = matches_media("(prefers-color-scheme: dark)");
         let is_dark = theme.get_untracked().map_or(system_is_dark, |theme| theme == "dark");
         let chosen = if is_dark { "light" } else { "dark" };
@@ -58,24 +59,24 @@ pub fn Header(ui: Ui, theme: RwSignal<Option<String>>) -> impl IntoView {
             <div class="row">
                 {brand}
                 {course.is_full_course.then(nav_links)}
-                <div class="stack" hidden=move || !is_unrestricted.get()>{move || is_unrestricted.get().then(|| view! { <ExamplesMenu ui /> })}</div>
                 <small class="tagline clip">"Kubernetes 1.34, simulated"</small>
             </div>
             <div class="stack" hidden=move || !has_run()><PlaybackControls ui /></div>
             <div class="row header-actions">
+                {move || is_unrestricted.get().then(|| new_menu(ui, Box::new(switch_theme)))}
                 <div class="stack" data-control="faults">{move || can_break.get().then(|| view! { <BreakMenu ui /> })}</div>
                 <button data-share="" title="Get a link, or save or load a run" hidden=move || !can_share() on:click=move |_| ui.dialogs.open(Dialog::Share)>
                     {icon(icon::SHARE)}
                     <span class="roomy">"Share"</span>
                 </button>
-                <button data-work="" aria-label="Your work" title="Your work: kept runs, and a file of it all" hidden=move || !shows_work() on:click=move |_| ui.dialogs.open(Dialog::Work)>
+                <button data-work="" aria-label="Your work" title="Your work: kept runs, and a file of it all" hidden=move || is_unrestricted.get() || !shows_work() on:click=move |_| ui.dialogs.open(Dialog::Work)>
                     {icon(icon::FOLDER)}
                 </button>
-                <button title="Go back to the opening scene" hidden=move || !is_sandbox() on:click=move |_| ui.reset_run()>
+                <button title="Go back to the opening scene" hidden=move || is_unrestricted.get() || !is_sandbox() on:click=move |_| ui.reset_run()>
                     {icon(icon::RESET)}
                     <span class="roomy">"Reset"</span>
                 </button>
-                <button data-theme-switch="" aria-label="Switch light and dark" title="Switch light and dark" on:click=switch_theme>
+                <button data-theme-switch="" aria-label="Switch light and dark" title="Switch light and dark" hidden=move || is_unrestricted.get() on:click=move |_| switch_theme()>
                     {icon(icon::THEME)}
                 </button>
             </div>

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use crate::executor::JobKind;
 use crate::icon::{self, icon};
 use crate::text::format_time;
+use crate::timeline::{has_skip_button, skip_button};
 use crate::ui::Ui;
 
 /// The setting that holds the name of a speed.
@@ -58,10 +59,7 @@ pub fn PlaybackControls(ui: Ui) -> impl IntoView {
                 <span class="roomy">"Step"</span>
                 {icon(icon::STEP)}
             </button>
-            <button data-control="clock" title="Skip this burst of activity and the wait after it" on:click=move |_| playback.skip()>
-                <span class="roomy">"Skip"</span>
-                {icon(icon::SKIP)}
-            </button>
+            {move || (!has_skip_button(session)).then(|| skip_button(playback))}
             <select data-control="clock" aria-label="Speed" on:change=choose_speed>
                 {SPEEDS.map(option)}
             </select>

@@ -67,7 +67,7 @@ fn selector(ui: Ui, target: &LinkTarget) -> String {
         LinkTarget::Objects(objects) => {
             any_of("data-id", &ui.session.engine.with_run(|run| objects.ids(run)))
         }
-        LinkTarget::Panel(name) if name == "inside" => ".side".into(),
+        LinkTarget::Panel(name) if name == "inside" || name == "inspector" => ".side".into(),
         LinkTarget::Panel(name) => named("data-part", name),
         LinkTarget::Rung(name) => named("data-ladder", name),
         LinkTarget::Control(name) => {

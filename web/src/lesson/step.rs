@@ -11,7 +11,7 @@ use super::text::{blocks, inert, line};
 use super::{notice, trial};
 use crate::course::Course;
 use crate::icon::{self, icon};
-use crate::side::chain;
+use crate::inspector::chain;
 use crate::text::aria_bool;
 use crate::tutor::Tutor;
 use crate::ui::Ui;

@@ -120,7 +120,7 @@ fn head(ui: Ui, script: Memo<Option<ScriptView>>) -> AnyView {
     };
     let close = move |_| {
         script_editor.is_open.set(false);
-        ui.focus_on(".guide [data-part=controller-script]");
+        ui.focus_on("[popovertarget=new-menu], .guide [data-part=controller-script]");
     };
     view! {
         <div class="row script-editor-head">

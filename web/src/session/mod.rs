@@ -10,6 +10,7 @@ mod open;
 mod refresh;
 mod selection;
 mod snapshot;
+mod subject;
 mod visibility;
 
 use leptos::prelude::*;
@@ -23,7 +24,7 @@ use commands::CommandQueue;
 pub use engine::Engine;
 use forecast::ForecastDriver;
 pub use messages::{Feedback, Messages};
-pub use selection::{InsidePane, Selection, SideTab};
+pub use selection::{InspectorTab, Selection, StageView, TabSubject};
 pub use snapshot::Snapshot;
 pub use visibility::Visibility;
 
@@ -79,6 +80,7 @@ impl Session {
         };
         session.refresh();
         session.compute_verdicts_while_shown();
+        session.focus_on_selected();
         session
     }
 

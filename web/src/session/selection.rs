@@ -1,55 +1,79 @@
-//! What the learner has selected on the stage and in the side panel.
+//! What the learner has selected on the stage and in the inspector.
 
 use leptos::prelude::*;
 use setpoint::why::Question;
+use setpoint_insight::facts::objects::InspectTarget;
+use setpoint_viewmodel::objects::controller_of_kind;
 use setpoint_viewmodel::view::{View, Workload};
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum InsidePane {
-    #[default]
+use crate::signals::set_if_changed;
+
+/// What the stage shows.
+#[derive(Clone, Copy, PartialEq)]
+pub enum StageView {
+    Map,
+    Workload,
+    Nodes,
+    ControlPlane,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum InspectorTab {
+    Why,
+    Controller,
+    Summary,
+    Yaml,
+    Describe,
+    Events,
+    Logs,
     Reconcile,
     Cache,
     Queue,
     Sequence,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum SideTab {
-    #[default]
-    Inside,
-    Why,
+    Metrics,
+    Objects,
     Owners,
     ControlPlane,
-    Metrics,
 }
 
-impl SideTab {
-    /// Each tab, with its panel name and its label.
-    pub const ALL: [(SideTab, &str, &str); 5] = [
-        (SideTab::Inside, "inside", "Inside the loop"),
-        (SideTab::Why, "why", "Why?"),
-        (SideTab::Owners, "owners", "Owners"),
-        (SideTab::ControlPlane, "control-plane", "Control plane"),
-        (SideTab::Metrics, "metrics", "Metrics"),
-    ];
+/// What a tab is about.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TabSubject {
+    Object,
+    Cluster,
+    Controller,
+}
+
+impl InspectorTab {
+    pub fn subject(self) -> TabSubject {
+        use InspectorTab::*;
+        match self {
+            Why | Controller | Summary | Yaml | Describe | Events | Logs => TabSubject::Object,
+            Reconcile | Cache | Queue | Sequence | Metrics => TabSubject::Controller,
+            Objects | Owners | ControlPlane => TabSubject::Cluster,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Selection {
     workload: RwSignal<Option<String>>,
-    /// Whether the stage is arranged by node, and not by owner.
-    pub is_by_node: RwSignal<bool>,
+    /// The object that the learner selected last. It need not exist any longer.
+    pub(super) object: RwSignal<Option<InspectTarget>>,
+    /// The view that was chosen. Until one is, the stage follows what the cluster holds.
+    pub view: RwSignal<Option<StageView>>,
     /// The only namespace that the stage is to show.
     pub namespace: RwSignal<Option<String>>,
     /// The id of something that the stage should scroll into sight.
     pub scroll_target: RwSignal<Option<String>>,
     /// A selector for what a lesson is pointing at.
     pub highlighted: RwSignal<Option<String>>,
-    pub tab: RwSignal<SideTab>,
+    /// The tab that was chosen. The inspector shows another while this one does not apply.
+    pub tab: RwSignal<Option<InspectorTab>>,
     pub(super) controller: RwSignal<Option<String>>,
-    pub pane: RwSignal<InsidePane>,
     /// The number of the reconcile that the learner has browsed to.
     pub reconcile: RwSignal<Option<u64>>,
+    /// What a "Why?" button last asked.
     pub question: RwSignal<Option<Question>>,
 }
 
@@ -57,12 +81,20 @@ impl Selection {
     /// Forgets the choices that belong to one run.
     pub(super) fn reset(self) {
         self.workload.set(None);
-        self.is_by_node.set(false);
+        self.arrange(false);
         self.namespace.set(None);
-        self.inspect_controller(None);
+        self.choose_controller(None);
+        self.tab.set(None);
+        self.question.set(None);
     }
 
-    /// Makes a workload the subject of the ladder and the side panel.
+    /// Shows the nodes, or else the stage's usual view, with no object selected.
+    pub fn arrange(self, is_by_node: bool) {
+        self.view.set(is_by_node.then_some(StageView::Nodes));
+        self.object.set(None);
+    }
+
+    /// Makes a workload the subject of the ladder and the timeline.
     pub fn focus(self, workload: Option<String>) {
         if workload.is_some() && workload != *self.workload.read_untracked() {
             self.workload.set(workload);
@@ -75,20 +107,51 @@ impl Selection {
         chosen.and_then(|id| view.workload(&id)).or(view.workloads.first())
     }
 
-    pub fn inspect_controller(self, controller: Option<String>) {
-        self.choose_controller(controller);
-        self.tab.set(SideTab::Inside);
+    /// Makes an object the subject of the inspector. The tab stays, if it is one about objects.
+    pub fn select(self, target: InspectTarget) {
+        let controller = controller_of_kind(&target.kind);
+        let before = self.object.get_untracked().and_then(|old| controller_of_kind(&old.kind));
+        if controller != before {
+            self.choose_controller(controller.map(Into::into));
+        }
+        match self.tab.get_untracked().map(InspectorTab::subject) {
+            Some(TabSubject::Controller) => self.tab.set(Some(InspectorTab::Controller)),
+            Some(TabSubject::Cluster) => self.tab.set(None),
+            Some(TabSubject::Object) | None => {}
+        }
+        set_if_changed(self.question, None);
+        set_if_changed(self.object, Some(target));
     }
 
-    /// Opens the panel of this name, if it is one of the side panel's.
+    pub fn inspect_controller(self, controller: Option<String>) {
+        self.choose_controller(controller);
+        // A tab such as Cache stays open.
+        let is_inside = |tab: &InspectorTab| {
+            tab.subject() == TabSubject::Controller && *tab != InspectorTab::Metrics
+        };
+        self.tab.set(self.tab.get_untracked().filter(is_inside).or(Some(InspectorTab::Reconcile)));
+    }
+
+    /// Opens the panel of this name, if it is a view of the stage or a tab of the inspector.
     pub fn open(self, panel: &str) {
-        if let Some((tab, ..)) = SideTab::ALL.into_iter().find(|(_, name, _)| *name == panel) {
-            self.tab.set(tab);
+        match panel {
+            "map" => self.view.set(Some(StageView::Map)),
+            "inside" => self.inspect_controller(self.controller.get_untracked()),
+            "why" => self.tab.set(Some(InspectorTab::Why)),
+            "owners" => self.tab.set(Some(InspectorTab::Owners)),
+            "metrics" => self.tab.set(Some(InspectorTab::Metrics)),
+            "control-plane" => {
+                self.view.set(Some(StageView::ControlPlane));
+                self.tab.set(Some(InspectorTab::ControlPlane));
+            }
+            _ => {}
         }
     }
 
     pub fn choose_controller(self, controller: Option<String>) {
-        self.controller.set(controller);
+        if controller != *self.controller.read_untracked() {
+            self.controller.set(controller);
+        }
         self.follow_latest();
     }
 
@@ -98,8 +161,17 @@ impl Selection {
     }
 
     pub fn ask(self, question: Question) {
+        match &question {
+            Question::Object { kind, namespace, name } => {
+                self.select(InspectTarget::new(kind, namespace, name));
+            }
+            Question::FailedRequest { namespace, service } => {
+                self.select(InspectTarget::new("Service", namespace, service));
+            }
+            _ => {}
+        }
         self.question.set(Some(question));
-        self.tab.set(SideTab::Why);
+        self.tab.set(Some(InspectorTab::Why));
     }
 
     pub fn is_asking(self) -> bool {
@@ -107,6 +179,6 @@ impl Selection {
     }
 
     pub fn show_reconciles(self) {
-        self.pane.set(InsidePane::Reconcile);
+        self.tab.set(Some(InspectorTab::Reconcile));
     }
 }

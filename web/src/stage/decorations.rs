@@ -57,12 +57,12 @@ pub fn MapNotes(session: Session) -> impl IntoView {
         <div class="vacant" hidden=move || !view.read().lanes.is_empty()>
             <h2>"Nothing is running"</h2>
             <p hidden=move || session.visibility.is_restricted()>
-                "Apply some YAML, press Reset for the opening scene, or type"
+                "Choose something from the New menu, or type"
                 <br />
                 <code>"kubectl create deployment web --image=nginx --replicas=3"</code>
             </p>
         </div>
-        <p class="not-drawn" hidden=move || not_drawn.read().is_empty()>
+        <p class="not-drawn" hidden=move || not_drawn.read().is_empty() || session.has_inspector() && session.visibility.shows("map")>
             <small>{move || format!("In the cluster, but not drawn: {}.", not_drawn.read())}</small>
         </p>
     }

@@ -1,4 +1,4 @@
-//! The map of the cluster. From left to right it shows workloads, their pods, and Services.
+//! The lanes of the cluster. From left to right it shows workloads, their pods, and Services.
 
 mod decorations;
 mod drag;
@@ -26,21 +26,26 @@ use web_sys::{
     FocusOptions, HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition, ShadowRoot,
 };
 
+use crate::session::StageView;
 use crate::signals::{follow, set_if_changed};
 use crate::ui::Ui;
 use decorations::{Fences, MapNotes};
 use drag::{Drag, DropHint};
 use layout::{Layout, Measurements, Placement};
-use measure::Measurer;
+pub use measure::Measurer;
+pub use namespaces::namespace_switch;
 use nodes::NodeCards;
 pub use nodes::arrangement_switch;
+pub use panel::controls;
 pub use pod::PodActions;
 use pod::Pods;
 use requests::Requests;
 use service::ServiceCard;
-use shape::em;
+pub use service::{rate_choice, selector_button};
+pub use shape::{em, number};
 use wires::Wires;
 use workload::WorkloadCard;
+pub use workload::{control_name, stepper};
 
 /// A card counts as hovered for this long after the pointer leaves, so that the pointer can cross
 /// to the next card before the layout closes a gap.
@@ -79,7 +84,7 @@ pub fn ClusterMap(ui: Ui) -> impl IntoView {
     });
 
     let view = ui.session.snapshot.view;
-    let is_by_node = ui.session.selection.is_by_node;
+    let shown = Memo::new(move |_| ui.session.stage_view());
     let is_placed = move |id: &String| stage.layout.read().placement(id).is_some();
     let workloads = Memo::new(move |_| {
         view.read()
@@ -104,8 +109,8 @@ pub fn ClusterMap(ui: Ui) -> impl IntoView {
     };
 
     view! {
-        {move || is_by_node.get().then(|| view! { <NodeCards ui /> })}
-        <div class="viewport" data-part="stage" style:height=figure_height hidden=move || is_by_node.get()>
+        {move || (shown.get() == StageView::Nodes).then(|| view! { <NodeCards ui /> })}
+        <div class="viewport" data-part="stage" style:height=figure_height hidden=move || shown.get() != StageView::Workload>
             {namespaces::namespace_cards(ui)}
             <div
                 class="map"
@@ -152,8 +157,10 @@ impl Stage {
         };
         if measures.width > 0.0 {
             let hovered = self.hovered.read();
+            let narrowed = self.ui.session.only_lane(&view).map(|lane| view.with_only(lane));
+            let view = narrowed.as_ref().unwrap_or(&view);
             let layout =
-                Layout::new(&view, &measures, &self.layout.read_untracked(), hovered.as_deref());
+                Layout::new(view, &measures, &self.layout.read_untracked(), hovered.as_deref());
             self.move_focus_if_removed(&layout);
             set_if_changed(self.layout, layout);
         }

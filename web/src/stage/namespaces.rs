@@ -7,8 +7,8 @@ use setpoint_insight::tone::Tone;
 use setpoint_viewmodel::view::NamespaceView;
 
 use super::panel::panel;
-use crate::buttons::{inspect_button, why_button};
-use crate::session::Session;
+use crate::buttons::{card_title, inspect_button, select_card, why_button};
+use crate::session::{Session, StageView};
 use crate::signals::follow;
 use crate::text::{prose, tag};
 use crate::ui::Ui;
@@ -21,7 +21,7 @@ pub fn namespace_switch(session: Session) -> AnyView {
     });
     // The selector is hidden until the learner has created a namespace.
     let is_hidden = move || {
-        session.selection.is_by_node.get()
+        matches!(session.stage_view(), StageView::Nodes | StageView::ControlPlane)
             || chosen.read().is_empty()
                 && view.read().namespaces.iter().all(|namespace| namespace.is_built_in)
     };
@@ -72,6 +72,7 @@ fn card(ui: Ui, name: String) -> AnyView {
             .find(|namespace| namespace.name == wanted)
             .cloned()
     });
+    let subject = StoredValue::new(InspectTarget::new("Namespace", "", &name));
     let phase = move || match namespace.read().is_terminating {
         true => tag(Tone::Wait, "Terminating"),
         false => tag(Tone::Good, "Active"),
@@ -83,14 +84,21 @@ fn card(ui: Ui, name: String) -> AnyView {
         })
     };
     view! {
-        <div class="box" role="group" aria-label=label.clone() data-namespace=name.clone()>
+        <div
+            class="box"
+            class:is-selected=move || session.is_selected(&subject.read_value())
+            role="group"
+            aria-label=label.clone()
+            data-namespace=name.clone()
+            on:click=move |event| select_card(session, &event, subject.get_value())
+        >
             <div class="row">
                 <p class="eyebrow">"Namespace"</p>
-                <h2 class="clip" title=name.clone()>{name.clone()}</h2>
+                <h2 class="clip" title=name.clone()>{card_title(ui, subject.get_value())}</h2>
                 {phase}
                 <span class="grow"></span>
                 {why_button(session.selection, &label, Question::object("Namespace", "", &name))}
-                {inspect_button(ui.dialogs, InspectTarget::new("Namespace", "", &name))}
+                {inspect_button(ui.dialogs, subject.get_value())}
             </div>
             {verdict}
             {panel(ui, name.clone(), follow(move || namespace.get().panel))}

@@ -1,23 +1,25 @@
-//! The stage arranged by node, and the switch between that and the map.
+//! The stage arranged by node, and the switch that lessons have for it.
 
 use leptos::prelude::*;
+use setpoint_insight::facts::objects::InspectTarget;
 use setpoint_run::RunInternals;
 use setpoint_viewmodel::nodes::NodesView;
 
 use super::panel::{button, panel, rows};
+use crate::buttons::{card_title, select_card};
 use crate::icon::{self, icon};
-use crate::session::Session;
+use crate::session::{Session, StageView};
 use crate::signals::follow;
 use crate::text::{aria_bool, tag};
 use crate::ui::Ui;
 
 pub fn arrangement_switch(session: Session) -> AnyView {
-    let choice = |label: &'static str, is_by_node: bool| {
+    let choice = |label: &'static str, view: StageView| {
         view! {
             <button
                 class="bare"
-                aria-pressed=move || aria_bool(session.selection.is_by_node.get() == is_by_node)
-                on:click=move |_| session.selection.is_by_node.set(is_by_node)
+                aria-pressed=move || aria_bool(session.stage_view() == view)
+                on:click=move |_| session.selection.view.set(Some(view))
             >
                 {label}
             </button>
@@ -27,7 +29,7 @@ pub fn arrangement_switch(session: Session) -> AnyView {
         <div class="row arrangement" hidden=move || !session.visibility.shows("stage")>
             {super::namespaces::namespace_switch(session)}
             <div class="row" role="group" aria-label="Arrange the stage" data-part="nodes">
-                {choice("By owner", false)} "·" {choice("By node", true)}
+                {choice("By owner", StageView::Workload)} "·" {choice("By node", StageView::Nodes)}
             </div>
         </div>
     }
@@ -49,7 +51,7 @@ pub fn NodeCards(ui: Ui) -> impl IntoView {
                 {step(0, icon::MINUS)}
                 <b>{move || nodes.read().workers.to_string()}</b>
                 {step(1, icon::PLUS)}
-                <small>"worker nodes"</small>
+                <small>"worker nodes" {move || session.has_inspector().then_some(". Select a node to cordon it, drain it or power it off.")}</small>
             </div>
             <div class="nodes">
                 <For each=names key=String::clone children=move |name| card(ui, nodes, name) />
@@ -65,9 +67,24 @@ fn card(ui: Ui, nodes: Memo<NodesView>, name: String) -> AnyView {
     let node = follow(move || nodes.read().cards.iter().find(|card| card.name == wanted).cloned());
     let states =
         move || node.read().states.iter().map(|(tone, word)| tag(*tone, word)).collect_view();
+    let subject = StoredValue::new(InspectTarget::new("Node", "", &name));
+    // The card of the pods that have no node stands for no object.
+    let is_node = !node.read_untracked().panel.controls.is_empty();
+    let title = if is_node { card_title(ui, subject.get_value()) } else { name.clone().into_any() };
     view! {
-        <div class="box node" role="group" aria-label=name.clone() data-node=name.clone()>
-            <div class="row"><h2 class="clip">{name.clone()}</h2> {states}</div>
+        <div
+            class="box node"
+            class:is-selected=move || ui.session.is_selected(&subject.read_value())
+            role="group"
+            aria-label=name.clone()
+            data-node=name.clone()
+            on:click=move |event| {
+                if is_node {
+                    select_card(ui.session, &event, subject.get_value());
+                }
+            }
+        >
+            <div class="row"><h2 class="clip">{title}</h2> {states}</div>
             {panel(ui, name.clone(), Memo::new(move |_| node.read().panel.clone()))}
             <p class="truth">{move || node.read().real_state.unwrap_or_default()}</p>
             {rows(ui.dialogs, Memo::new(move |_| node.read().pods.clone()))}

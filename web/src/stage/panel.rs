@@ -11,29 +11,28 @@ use crate::signals::follow;
 use crate::text::{aria_bool, prose};
 use crate::ui::Ui;
 
-/// `owner` is added to the buttons' accessible names, to tell them from those of other cards.
 pub fn panel(ui: Ui, owner: String, panel: Memo<Panel>) -> AnyView {
+    view! {
+        <div class="panel">
+            {move || panel.read().gauges.iter().map(gauge).collect_view()}
+            {rows(ui.dialogs, Memo::new(move |_| panel.read().rows.clone()))}
+            {move || (!ui.session.has_inspector()).then(|| controls(ui.session, owner.clone(), panel))}
+        </div>
+    }
+    .into_any()
+}
+
+/// `owner` is added to the buttons' accessible names, to tell them from those of other cards.
+pub fn controls(session: Session, owner: String, panel: Memo<Panel>) -> AnyView {
     // Each button is created once, so that Pause keeps the focus as it becomes Resume.
     let count = panel.read_untracked().controls.len();
     let button = |index: usize| {
         let control = follow(move || panel.read().controls.get(index).cloned());
         let owner = owner.clone();
         let label = move || format!("{}: {owner}", control.read().label);
-        button(
-            ui.session,
-            control,
-            Signal::derive(label),
-            (move || control.read().label).into_any(),
-        )
+        button(session, control, Signal::derive(label), (move || control.read().label).into_any())
     };
-    view! {
-        <div class="panel">
-            {move || panel.read().gauges.iter().map(gauge).collect_view()}
-            {rows(ui.dialogs, Memo::new(move |_| panel.read().rows.clone()))}
-            <div class="controls">{(0..count).map(button).collect_view()}</div>
-        </div>
-    }
-    .into_any()
+    view! { <div class="controls">{(0..count).map(button).collect_view()}</div> }.into_any()
 }
 
 pub fn button(

@@ -2,12 +2,14 @@
 
 use leptos::prelude::*;
 use setpoint::why::Question;
+use setpoint_insight::facts::objects::InspectTarget;
 use setpoint_viewmodel::commands;
 use setpoint_viewmodel::view::{Label, PodView};
 
 use super::Stage;
 use super::panel::badge;
 use super::shape::{Rect, em};
+use crate::buttons::select_card;
 use crate::dialogs::Dialog;
 use crate::guide::is_first_visit;
 use crate::icon::{self, icon};
@@ -63,6 +65,10 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
     let is_full = Memo::new(move |_| placement.read().shape.is_full());
     let offset = Memo::new(move |_| stage.drag_offset(&id.read_value()));
 
+    let subject =
+        move || pod.with_untracked(|pod| InspectTarget::new("Pod", &pod.namespace, &pod.name));
+    let is_selected = Memo::new(move |_| ui.session.is_selected(&untrack(subject)));
+
     let class = move || {
         let pod = pod.read();
         let flags = [
@@ -72,6 +78,7 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
             (pod.is_unseen, " is-unseen"),
             (pod.fault.is_some(), " has-fault"),
             (offset.read().is_some(), " is-dragged"),
+            (is_selected.get(), " is-selected"),
             (is_gone.get(), " is-gone"),
         ];
         let flags: String =
@@ -107,7 +114,10 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
             on:pointerenter=move |_| stage.enter(&id.read_value())
             on:pointerleave=move |_| stage.leave()
             on:pointerdown=move |event| stage.press_pod(&id.read_value(), &event)
-            on:click=move |_| ui.session.selection.focus(pod.read_untracked().workload.clone())
+            on:click=move |event| {
+                ui.session.selection.focus(pod.read_untracked().workload.clone());
+                select_card(ui.session, &event, subject());
+            }
             on:animationend=move |event| {
                 if event.animation_name() == "depart" {
                     ids.write().retain(|other| *other != *id.read_value());
@@ -119,7 +129,7 @@ fn PodCard(stage: Stage, id: String, ids: RwSignal<Vec<String>>) -> impl IntoVie
                 class="bare name"
                 aria-label=description
                 title=description
-                on:click=move |_| ui.dialogs.open(Dialog::Pod(id.get_value()))
+                on:click=move |_| ui.dialogs.inspect(subject())
             >
                 {move || pod.read().badges.iter().map(badge).collect_view()}
                 <span class="mono clip-start"><bdi>{move || pod.read().name.clone()}</bdi></span>
@@ -169,7 +179,7 @@ pub fn buttons_width(visibility: Visibility) -> f64 {
         (visibility.offers("kill"), 2.9),
         (visibility.offers("ready"), 7.4),
         (visibility.offers("relabel"), 4.8),
-        (visibility.shows("why"), 3.6),
+        (visibility.shows("why") && !visibility.shows("inspector"), 3.6),
     ];
     buttons.iter().filter(|(is_shown, _)| *is_shown).map(|(_, width)| width).sum()
 }

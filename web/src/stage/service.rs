@@ -9,8 +9,8 @@ use setpoint_viewmodel::view::{EndpointView, ServiceView};
 
 use super::Stage;
 use super::shape::em;
-use crate::buttons::{inspect_button, why_button};
-use crate::dialogs::Dialog;
+use crate::buttons::{card_title, inspect_button, select_card, why_button};
+use crate::dialogs::{Dialog, Dialogs};
 use crate::faults::badges;
 use crate::session::Session;
 use crate::signals::follow;
@@ -43,6 +43,8 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
         is_cut.then(|| view! { <small>{format!("In all: {}", service.endpoint_totals)}</small> })
     };
     let namespace = service.read_untracked().namespace.clone();
+    let subject = StoredValue::new(InspectTarget::new("Service", &namespace, &name));
+    let is_selected = Memo::new(move |_| session.is_selected(&subject.read_value()));
     let why = why_button(
         session.selection,
         &format!("Service {name}"),
@@ -70,25 +72,18 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
             style:width=move || em(placement.read().rect.width)
             on:pointerenter=move |_| stage.enter(&id.read_value())
             on:pointerleave=move |_| stage.leave()
+            on:click=move |event| select_card(session, &event, subject.get_value())
         >
             <Clients session service />
-            <div class="box">
+            <div class="box" class:is-selected=move || is_selected.get()>
                 <div class="row">
                     <p class="eyebrow grow">"Service"</p>
                     <span class="mono address clip">{move || service.read().address.clone()}</span>
-                    {inspect_button(stage.ui.dialogs, InspectTarget::new("Service", &service.get_untracked().namespace, &name))}
+                    {inspect_button(stage.ui.dialogs, subject.get_value())}
                 </div>
                 <div class="row">
-                    <h2 class="grow clip" title=name.clone()>{name.clone()}</h2>
-                    <button
-                        class="small"
-                        data-control="selector"
-                        hidden=move || service.read().is_deleted
-                        aria-label=format!("Edit selector of Service {name}")
-                        on:click=move |_| stage.ui.dialogs.open(Dialog::Selector(service.get_untracked().into()))
-                    >
-                        "Edit selector"
-                    </button>
+                    <h2 class="grow clip" title=name.clone()>{card_title(stage.ui, subject.get_value())}</h2>
+                    {move || (!session.has_inspector()).then(|| selector_button(stage.ui.dialogs, service))}
                 </div>
                 {move || external.get().map(|address| view! { <small data-external="">"External address " <code>{address}</code></small> })}
                 <div class="chips">{move || label_chips(&selector.read())}</div>
@@ -112,8 +107,22 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
     .into_any()
 }
 
-#[component]
-fn Clients(session: Session, service: Memo<ServiceView>) -> impl IntoView {
+pub fn selector_button(dialogs: Dialogs, service: Memo<ServiceView>) -> AnyView {
+    view! {
+        <button
+            class="small"
+            data-control="selector"
+            hidden=move || service.read().is_deleted
+            aria-label=format!("Edit selector of Service {}", service.read_untracked().name)
+            on:click=move |_| dialogs.open(Dialog::Selector(service.get_untracked().into()))
+        >
+            "Edit selector"
+        </button>
+    }
+    .into_any()
+}
+
+pub fn rate_choice(session: Session, service: Memo<ServiceView>) -> AnyView {
     let rate = Memo::new(move |_| service.read().traffic.per_second);
     let options = move || {
         let rate = rate.get();
@@ -134,7 +143,19 @@ fn Clients(session: Session, service: Memo<ServiceView>) -> impl IntoView {
         // If the command failed, the control must go back to the actual rate.
         field.set_value(&rate.get_untracked().to_string());
     };
+    view! {
+        <select data-control="traffic" aria-label=format!("Clients of Service {}", service.read_untracked().name) on:change=choose>
+            {options}
+        </select>
+    }
+    .into_any()
+}
 
+#[component]
+fn Clients(session: Session, service: Memo<ServiceView>) -> impl IntoView {
+    let rate = Memo::new(move |_| service.read().traffic.per_second);
+    let has_choice =
+        Memo::new(move |_| session.visibility.offers("traffic") && !session.has_inspector());
     view! {
         <div
             class="row clients"
@@ -145,10 +166,8 @@ fn Clients(session: Session, service: Memo<ServiceView>) -> impl IntoView {
             data-failed=move || service.read().traffic.failed.to_string()
         >
             <span>"Clients ·"</span>
-            <span class="rate" hidden=move || session.visibility.offers("traffic")>{move || format!("{} req/s", rate.get())}</span>
-            <select data-control="traffic" aria-label=format!("Clients of Service {}", service.read_untracked().name) on:change=choose>
-                {options}
-            </select>
+            <span class="rate" hidden=move || has_choice.get()>{move || format!("{} req/s", rate.get())}</span>
+            {move || has_choice.get().then(|| rate_choice(session, service))}
         </div>
     }
     .into_any()

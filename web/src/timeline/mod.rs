@@ -10,6 +10,8 @@ use setpoint_viewmodel::timeline::Timeline;
 
 use crate::executor::JobKind;
 use crate::icon::{self, icon};
+use crate::playback::Playback;
+use crate::session::Session;
 use crate::text::{aria_bool, format_time};
 use crate::ui::Ui;
 use plot::{LINES, Plot};
@@ -22,6 +24,21 @@ const PAGES_IN_A_RUN: u64 = 10;
 pub fn Timeline(ui: Ui) -> impl IntoView {
     let is_shown = Memo::new(move |_| ui.session.visibility.shows("timeline"));
     move || is_shown.get().then(|| untrack(|| timeline(ui)))
+}
+
+/// Beside the whole inspector, Skip is among the timeline's tools and not in the header.
+pub fn has_skip_button(session: Session) -> bool {
+    session.has_inspector() && session.visibility.shows("timeline")
+}
+
+pub fn skip_button(playback: Playback) -> AnyView {
+    view! {
+        <button class="skip-ahead" data-control="clock" title="Skip this burst of activity and the wait after it" on:click=move |_| playback.skip()>
+            <span class="roomy">"Skip"</span>
+            {icon(icon::SKIP)}
+        </button>
+    }
+    .into_any()
 }
 
 fn timeline(ui: Ui) -> AnyView {
@@ -69,11 +86,7 @@ fn timeline(ui: Ui) -> AnyView {
             aria-label="Timeline"
             data-timeline=move || if session.snapshot.is_in_past.get() { "past" } else { "present" }
         >
-            <div class="row">
-                <ul class="row legend">{lines().map(legend).collect_view()}</ul>
-                <SeekStatus ui plot slider />
-                <TimelineTools ui />
-            </div>
+            <ul class="legend">{lines().map(legend).collect_view()}</ul>
             <div class="track" style=("--now", move || plot.read().now.clone())>
                 <svg viewBox=plot::VIEW_BOX preserveAspectRatio="none" aria-hidden="true">
                     <path class="area" d=move || plot.read().area.clone() />
@@ -83,6 +96,10 @@ fn timeline(ui: Ui) -> AnyView {
             </div>
             <div class="marks" aria-hidden="true">
                 {move || plot.read().labels.iter().map(label).collect_view().into_any()}
+            </div>
+            <div class="row time-side">
+                <SeekStatus ui plot slider />
+                <TimelineTools ui />
             </div>
         </section>
     }
@@ -189,9 +206,21 @@ fn TimelineTools(ui: Ui) -> impl IntoView {
     let choose = move |event| {
         playback.breakpoint.set(Some(event_target_value(&event)).filter(|name| !name.is_empty()));
     };
+    // Until something has happened there is nothing to skip, to stop on or to undo.
+    let is_needed = Memo::new(move |was_needed: Option<&bool>| {
+        was_needed == Some(&true)
+            || !has_skip_button(session)
+            || session.is_touched.get()
+            || session.snapshot.can_undo.get()
+            || session.snapshot.is_in_past.get()
+            || session.messages.feedback.read().is_some()
+    });
     view! {
-        <div class="row time-tools" data-control="rewind">
+        <small class="time-hint" data-control="rewind" hidden=move || is_needed.get()>"Drag the line to go back in time."</small>
+        <div class="row time-tools" hidden=move || !is_needed.get()>
+            {move || has_skip_button(session).then(|| skip_button(playback))}
             <select
+                data-control="rewind"
                 aria-label="Stop when this controller acts"
                 title="Pause whenever this controller acts"
                 class:is-set=move || playback.breakpoint.read().is_some()
@@ -202,6 +231,7 @@ fn TimelineTools(ui: Ui) -> impl IntoView {
             </select>
             <button
                 class="small"
+                data-control="rewind"
                 title="Take back the last command or file"
                 aria-disabled=move || aria_bool(!session.snapshot.can_undo.get())
                 on:click=move |_| ui.undo()

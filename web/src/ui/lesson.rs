@@ -157,7 +157,7 @@ impl Ui {
             stage.panels.iter().rfind(|panel| !before.contains(panel) && *panel != "why").cloned();
         self.show_only(Some(stage.panels), Some(stage.controls));
         session.selection.highlighted.set(None);
-        session.selection.is_by_node.set(stage.is_by_node);
+        session.selection.arrange(stage.is_by_node);
         let script = || {
             session
                 .engine

@@ -71,7 +71,7 @@ pub const EXAMPLES: &[Example] = &[
     Example {
         name: "Autoscaler",
         idea: "The desired count follows the traffic",
-        hint: "Raise the clients to 20 or 100 a second, and speed time up. It scales up within a minute, and down after five.",
+        hint: "Select the Service, raise its clients to 20 or 100 a second, and speed time up. It scales up within a minute, and down after five.",
         script: include_str!("autoscaler.sh"),
         is_by_node: false,
     },
@@ -85,14 +85,14 @@ pub const EXAMPLES: &[Example] = &[
     Example {
         name: "Stuck namespace",
         idea: "One finalizer keeps it Terminating",
-        hint: "Press Delete namespace. Its pods go first, and then all else but the Deployment. Why? gives the cure.",
+        hint: "Select the namespace's card, and press Delete namespace. Its pods go first, and then all else but the Deployment. Why? gives the cure.",
         script: include_str!("stuck-namespace.sh"),
         is_by_node: false,
     },
     Example {
         name: "Node failure",
         idea: "Minutes pass before pods are replaced",
-        hint: "Power a node off, and speed time up. It is missed after about 50 seconds, and its pods are replaced 5 minutes later.",
+        hint: "Select a node, power it off, and speed time up. It is missed after about 50 seconds, and its pods are replaced 5 minutes later.",
         script: include_str!("node-failure.sh"),
         is_by_node: true,
     },

@@ -9,6 +9,8 @@ use setpoint_run::{Run, RunInternals};
 /// The areas of the screen that can be revealed.
 pub const PANELS: &[&str] = &[
     "stage",
+    "map",
+    "inspector",
     "ladder",
     "verdict",
     "timeline",

@@ -8,7 +8,7 @@ use setpoint_cluster::words::named;
 use super::remedy::RemedyCommand;
 use super::rules::{DiagnosisCase, deletions};
 use super::{Finding, Verdict, kubectl, namespace_flag};
-use crate::facts::relations::{pods_of, top_owner};
+use crate::facts::relations::{pods_of, top_owner, used_objects};
 
 /// The environment variables that a container would get if it started now. Each name maps to its
 /// source and value, or to `None` if it does not come from a ConfigMap or Secret.
@@ -86,24 +86,9 @@ pub fn source_gone(case: &DiagnosisCase, object: &Object, verdict: Verdict) -> O
 
 /// The ConfigMaps and Secrets without which the pod would not start.
 fn required_sources(pod: &Object) -> Vec<Key> {
-    let mut references = Vec::new();
-    for container in pod::containers(&pod["spec"]) {
-        for from in container["envFrom"].items() {
-            references.extend([(CONFIG_MAP, &from["configMapRef"]), (SECRET, &from["secretRef"])]);
-        }
-        for from in container["env"].items().iter().map(|variable| &variable["valueFrom"]) {
-            references
-                .extend([(CONFIG_MAP, &from["configMapKeyRef"]), (SECRET, &from["secretKeyRef"])]);
-        }
-    }
-    for volume in pod["spec"]["volumes"].items() {
-        references.extend([(CONFIG_MAP, &volume["configMap"]), (SECRET, &volume["secret"])]);
-    }
-    references.retain(|(_, reference)| !reference["optional"].is_true());
-    Vec::from_iter(references.into_iter().filter_map(|(kind, reference)| {
-        let name = reference["name"].as_str().or(reference["secretName"].as_str())?;
-        Some(pod.key().sibling(kind, name))
-    }))
+    let required =
+        used_objects(pod.key(), &pod["spec"]).into_iter().filter(|used| !used.is_optional);
+    required.map(|used| used.key).filter(|key| [CONFIG_MAP, SECRET].contains(&&*key.kind)).collect()
 }
 
 /// Whether a running container of the pod has a variable of this name.

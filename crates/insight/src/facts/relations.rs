@@ -1,8 +1,11 @@
 //! Finds the owners, dependents and pods of an object.
 
-use setpoint_api::kinds::{CRON_JOB, DEPLOYMENT, JOB, POD, REPLICA_SET, SERVICE};
+use setpoint_api::kinds::{
+    CONFIG_MAP, CRON_JOB, DEPLOYMENT, JOB, PERSISTENT_VOLUME_CLAIM, POD, REPLICA_SET, SECRET,
+    SERVICE,
+};
 use setpoint_api::selector::Selector;
-use setpoint_api::{Object, Value, pod};
+use setpoint_api::{Key, Object, Value, pod};
 use setpoint_cluster::Store;
 
 /// Owner references can form a cycle, so following them needs a limit.
@@ -48,6 +51,52 @@ pub fn replicas<'a>(store: &'a Store, set: &'a Object) -> Vec<&'a Object> {
     let is_selected =
         |pod: &Object| selector.as_ref().is_some_and(|selector| selector.matches(pod.labels()));
     owned(store, set, POD).filter(|pod| pod::is_active(pod) && is_selected(pod)).collect()
+}
+
+/// The pod itself, or the template from which the object's pods are made. It is null if there is none.
+pub fn pod_template(object: &Object) -> &Value {
+    match object.kind() {
+        POD => object,
+        CRON_JOB => &object["spec"]["jobTemplate"]["spec"]["template"],
+        _ => &object["spec"]["template"],
+    }
+}
+
+/// A ConfigMap, a Secret or a claim that a pod names.
+pub struct UsedObject {
+    pub key: Key,
+    /// Whether the pod can start without it.
+    pub is_optional: bool,
+}
+
+/// What a pod's variables and volumes name, once each. `holder` is the object that has the spec.
+pub fn used_objects(holder: &Key, pod_spec: &Value) -> Vec<UsedObject> {
+    let mut references = Vec::new();
+    for container in pod::containers(pod_spec) {
+        for from in container["envFrom"].items() {
+            references.extend([(CONFIG_MAP, &from["configMapRef"]), (SECRET, &from["secretRef"])]);
+        }
+        for from in container["env"].items().iter().map(|variable| &variable["valueFrom"]) {
+            references
+                .extend([(CONFIG_MAP, &from["configMapKeyRef"]), (SECRET, &from["secretKeyRef"])]);
+        }
+    }
+    for volume in pod_spec["volumes"].items() {
+        references.extend([(CONFIG_MAP, &volume["configMap"]), (SECRET, &volume["secret"])]);
+        references.push((PERSISTENT_VOLUME_CLAIM, &volume["persistentVolumeClaim"]));
+    }
+    let mut all: Vec<UsedObject> = Vec::new();
+    for (kind, reference) in references {
+        let mut fields = ["name", "secretName", "claimName"].into_iter();
+        let Some(name) = fields.find_map(|field| reference[field].as_str()) else { continue };
+        let key = holder.sibling(kind, name);
+        let is_optional = reference["optional"].is_true();
+        match all.iter_mut().find(|used| used.key == key) {
+            Some(used) => used.is_optional &= is_optional,
+            None => all.push(UsedObject { key, is_optional }),
+        }
+    }
+    all
 }
 
 pub fn desired(owner: &Object) -> i64 {

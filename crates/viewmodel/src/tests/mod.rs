@@ -7,6 +7,7 @@ mod custom;
 mod inside;
 mod lanes;
 mod loops;
+mod map;
 
 use setpoint::OPENING_SCENE;
 use setpoint_insight::diagnosis::Forecast;

@@ -8,6 +8,7 @@ mod faults;
 pub(crate) mod inventory;
 mod ladder;
 mod lanes;
+mod lookup;
 mod loops;
 mod namespaces;
 mod not_drawn;

@@ -4,7 +4,6 @@ use leptos::prelude::*;
 use setpoint_run::RunInternals;
 use setpoint_viewmodel::control_plane::MetricChart;
 
-use super::controller::controller_choice;
 use crate::session::Session;
 use crate::signals::follow;
 
@@ -23,7 +22,6 @@ pub fn panel(session: Session) -> AnyView {
         ));
     };
     view! {
-        <h2 class="controller">{controller_choice(session, "Controller")}</h2>
         <div class="charts" data-part="metrics">
             <For each=indexes key=|index| *index children=move |index| chart(follow(move || charts.read().get(index).cloned())) />
         </div>

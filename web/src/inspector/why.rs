@@ -4,8 +4,10 @@ use leptos::html;
 use leptos::prelude::*;
 use setpoint::diagnosis::{Finding, Fix};
 use setpoint::why::{Answer, Link, Question};
+use setpoint_insight::facts::objects::InspectTarget;
 use setpoint_viewmodel::view::VerdictView;
 
+use super::{facts, objects};
 use crate::session::Session;
 use crate::text::{format_time, prose, tag};
 use crate::ui::Ui;
@@ -15,7 +17,15 @@ const INVITATION: &str =
 
 pub fn panel(ui: Ui) -> AnyView {
     let session = ui.session;
-    let question = session.selection.question;
+    let asked = session.selection.question;
+    let subject = Memo::new(move |_| session.subject().filter(|_| session.has_inspector()));
+    let question = Memo::new(move |_| {
+        let about = |it: InspectTarget| Question::object(&it.kind, &it.namespace, &it.name);
+        asked.get().or_else(|| subject.get().map(about))
+    });
+    let described = Memo::new(move |_| {
+        subject.get().filter(|_| matches!(*question.read(), Some(Question::Object { .. })))
+    });
     let status = Memo::new(move |_| {
         question
             .get()
@@ -47,7 +57,7 @@ pub fn panel(ui: Ui) -> AnyView {
     // closed.
     let panel = NodeRef::<html::Div>::new();
     Effect::new(move || {
-        if let Some(panel) = panel.get().filter(|_| question.read().is_some()) {
+        if let Some(panel) = panel.get().filter(|_| asked.read().is_some()) {
             _ = panel.focus();
         }
     });
@@ -59,6 +69,12 @@ pub fn panel(ui: Ui) -> AnyView {
                 {move || status.get().map(|status| verdict(session, status))}
                 {tried_fix(ui, fix)}
             </div>
+            {move || described.get().map(|subject| view! {
+                <div class="about">
+                    {(subject.kind == "Pod").then(|| facts::of_pod(session, subject.clone()))}
+                    {objects::related(session, subject)}
+                </div>
+            })}
             {move || match answers.get() {
                 Ok(answers) => answers.into_iter().map(chain).collect_view().into_any(),
                 Err(reason) => view! { <p class="unanswered">{reason}</p> }.into_any(),

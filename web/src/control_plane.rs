@@ -1,4 +1,4 @@
-//! The "Control plane" tab: the controller manager's leader election, and every control loop
+//! The control plane: the controller manager's leader election, and every control loop
 //! grouped by its program.
 
 use leptos::prelude::*;

@@ -43,3 +43,16 @@ pub fn controller_choice(session: Session, label: &'static str) -> AnyView {
     }
     .into_any()
 }
+
+/// Names the selected object's controller, and leads to its cache, queue and metrics.
+pub fn summary(session: Session) -> AnyView {
+    view! {
+        <div class="row controller-summary">
+            <h3 class="controller grow">{controller_choice(session, "Controller")}</h3>
+            <button class="small" title="Its cache, queue, messages and metrics" on:click=move |_| session.selection.show_reconciles()>
+                "Inside the loop"
+            </button>
+        </div>
+    }
+    .into_any()
+}
