@@ -7,7 +7,7 @@ use setpoint_insight::tone::Tone;
 use setpoint_run::RunInternals;
 use setpoint_viewmodel::control_plane::{ClusterComponent, ControllerSummary};
 
-use crate::session::{Selection, Session};
+use crate::session::{InspectorTab, Session, TabSubject};
 use crate::signals::follow;
 use crate::text::{prose, tag};
 
@@ -93,13 +93,13 @@ fn program(session: Session, programs: Memo<Vec<ClusterComponent>>, name: &'stat
     view! {
         <section class="program" role="group" aria-label=name>
             <h2 class="eyebrow">{name}</h2>
-            <For each=names key=String::clone children=move |name| row(session.selection, loops, name) />
+            <For each=names key=String::clone children=move |name| row(session, loops, name) />
         </section>
     }
     .into_any()
 }
 
-fn row(selection: Selection, loops: Memo<Vec<ControllerSummary>>, name: String) -> AnyView {
+fn row(session: Session, loops: Memo<Vec<ControllerSummary>>, name: String) -> AnyView {
     let wanted = name.clone();
     let control_loop = follow(move || {
         loops.read().iter().find(|control_loop| control_loop.name == wanted).cloned()
@@ -112,8 +112,13 @@ fn row(selection: Selection, loops: Memo<Vec<ControllerSummary>>, name: String) 
             (queued, tag(state.tone, state.state))
         })
     };
+    let own = name.clone();
+    let is_selected = move || {
+        let is_inspected = |tab: InspectorTab| tab.subject() == TabSubject::Controller;
+        session.selection.tab.get().is_some_and(is_inspected) && session.controller() == own
+    };
     view! {
-        <button class="loop" data-loop=name.clone() on:click=move |_| selection.inspect_controller(Some(name.clone()))>
+        <button class="loop" class:is-selected=is_selected data-loop=name.clone() on:click=move |_| session.selection.inspect_controller(Some(name.clone()))>
             <span class="row"><b class="grow clip">{title}</b> {state}</span>
             <small><i>"Watches "</i> {watches}</small>
             <small hidden=writes.is_empty()><i>"Writes "</i> {writes}</small>

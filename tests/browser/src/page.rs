@@ -183,9 +183,19 @@ impl Page {
 
 /// Mouse input.
 impl Page {
+    /// Clicks the control with this name. If that is only in a closed menu, it opens the menu first.
     #[track_caller]
     pub fn click(&self, name: &str) {
+        let menu_button = "
+            const named = [...root.querySelectorAll('button')]
+                .filter((it) => (it.ariaLabel ?? it.textContent.trim()) == arguments[0]);
+            if (named.some((it) => it.checkVisibility())) return null;
+            const menu = named.map((it) => it.closest('.menu')).find(Boolean);
+            return menu ? root.querySelector(`[popovertarget=${menu.id}]`) : null";
         poll_until(&format!("clicking {name:?}"), || {
+            if let Some(button) = self.browser.element(&self.try_evaluate(menu_button, &[name])?) {
+                self.browser.try_call(button.click())?;
+            }
             self.browser.try_call(self.find_control(name)?.click())
         });
     }

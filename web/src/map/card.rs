@@ -33,6 +33,15 @@ pub fn card(ui: Ui, graph: Memo<Graph>, layout: Memo<MapLayout>, id: String) -> 
     };
     let services = attached(true);
     let sources = attached(false);
+    // Services are beside the kind, and spill into the row above if that has no chips.
+    let chip_rows = move || {
+        let mut upper = sources.get();
+        let mut lower = services.get();
+        if upper.is_empty() && lower.len() > 1 {
+            upper = lower.split_off(1);
+        }
+        (upper, lower)
+    };
     let pods = Memo::new(move |_| node.read().pods.clone());
     let status = Memo::new(move |_| node.read().status.clone());
 
@@ -108,11 +117,11 @@ pub fn card(ui: Ui, graph: Memo<Graph>, layout: Memo<MapLayout>, id: String) -> 
                     <For each=move || pods.get() key=|pod| format!("{} {}", pod.id, pod.state) children=pod />
                 </span>
                 <small class="grow count">{move || node.read().pod_count.clone()} <span class="spoken">" ready"</span></small>
-                {move || chips(session, sources.get())}
+                {move || chips(session, chip_rows().0)}
             </div>
             <div class="row">
                 <small class="grow clip">{move || node.read().detail.clone()}</small>
-                {move || chips(session, services.get())}
+                {move || chips(session, chip_rows().1)}
             </div>
         </div>
     }

@@ -138,7 +138,7 @@ fn inside() -> Subject {
 
 fn script() -> Subject {
     let page = open_paused(LAPTOP, "#sandbox");
-    page.click("Examples");
+    page.click("New");
     page.click("Your own controller");
     page.text_of(".script-log, [data-script-state] .good");
     page.wait_for_text(".summary", "Converged");

@@ -90,8 +90,8 @@ fn everything_arrives_unasked_and_then_opens_without_a_network() {
     assert_eq!(received, features);
 
     page.server().fail(Some(".wasm"));
-    page.click("Owners");
-    page.wait_for_text(".side", "ReplicaSet");
+    crate::show_owners(&page);
+    page.wait_for_text(".side .owners", "ReplicaSet");
     page.click("Share");
     page.text_of("dialog[open] .copy");
 }

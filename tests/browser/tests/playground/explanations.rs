@@ -18,10 +18,9 @@ fn a_kill_is_traced_to_its_replacement_and_a_stuck_pod_to_its_cause() {
     page.click("Play");
     let screen = settled_at(&page, 3);
     let new = screen.ready_pods().into_iter().find(|pod| ![&*a, &b, &c].contains(pod)).unwrap();
-    page.click(&format!("Why? Pod {new}"));
+    page.click(&format!("Pod {new}, Ready"));
     page.wait_for_text("[data-link]", &format!("You marked pod {a} for deletion"));
     page.wait_for_text("[data-link]:nth-child(2)", &format!("(2 of 3) and created pod {new}"));
-    assert_eq!(page.focused().as_deref(), Some("Why?"));
 
     page.click(&format!("Make unready {b}"));
     page.wait_for_text("[data-status=bad]", &format!("Pod {b} is held unready"));
@@ -38,6 +37,7 @@ fn a_tried_fix_is_put_at_the_prompt_and_what_was_typed_there_is_kept() {
     page.run("sim pause replicaset; kubectl scale replicaset web --replicas=4");
     page.fill("Terminal", "kubectl get po");
     page.click("Why? This verdict");
+    page.wait_until("the answer has the focus", |_| page.focused().as_deref() == Some("Why?"));
     page.wait_for_text("[data-fix]", "Tried on a copy: ready after");
     page.click("Put it at the prompt");
     page.wait_until("the prompt has the focus", |_| page.focused().as_deref() == Some("Terminal"));
@@ -64,8 +64,9 @@ fn an_unsolved_incident_withholds_its_fix() {
 fn the_row_of_reconciles_follows_the_chosen_workload_even_after_browsing() {
     let (page, _) = opening_scene();
     page.run("kubectl create deployment api --image=nginx --replicas=2; sleep 3");
+    page.click("Controller");
     for (workload, caption) in [("web", "for web,"), ("api", "for api-"), ("web", "for web,")] {
-        page.evaluate::<()>(&format!("root.querySelector('[data-workload={workload}]').click()"));
+        page.evaluate::<()>(&format!("root.querySelector('[data-map-card={workload}]').click()"));
         page.wait_for_text(".history .woken", &format!("Pods counted {caption}"));
         page.click_on(".history .beat");
     }

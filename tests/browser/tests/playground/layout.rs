@@ -1,6 +1,6 @@
 //! The stage draws whatever the cluster holds, at any width.
 
-use setpoint_browser_tests::{Key, Page, Screen, Viewport};
+use setpoint_browser_tests::{Key, Page, Viewport};
 
 use crate::{opening_scene, settled_at};
 
@@ -8,7 +8,7 @@ const SHOP: &str = include_str!("shop.yaml");
 
 /// A script that lists each pair of overlapping cards.
 const OVERLAPS: &str = "
-    const cards = [...root.querySelectorAll('[data-pod], [data-workload], [data-service]')];
+    const cards = [...root.querySelectorAll('[data-pod], [data-workload], [data-service], [data-map-card]')];
     const meet = (a, b) => a.left + 1 < b.right && b.left + 1 < a.right
         && a.top + 1 < b.bottom && b.top + 1 < a.bottom;
     return cards.flatMap((card, at) => cards.slice(0, at)
@@ -28,7 +28,7 @@ const OVERFLOWS: &str = "
     // Only a terminal's tables may scroll.
     const panes = [page, ...root.querySelectorAll(':not(:has(> [data-entry]), [data-entry] *)')];
     const parts = [...root.querySelectorAll(
-        '[data-pod], [data-workload], [data-service], button, input, select, textarea')];
+        '[data-pod], [data-workload], [data-service], [data-map-card], button, input, select, textarea')];
     return [...panes.filter(scrolls), ...parts.filter(sticksOut)]
         .map(node => node.cloneNode().outerHTML);";
 
@@ -38,13 +38,24 @@ fn assert_legible(page: &Page) {
     page.wait_until_none("the page overflows", OVERFLOWS);
 }
 
+/// Opens each workload from the map, and waits until all its pods serve.
 #[track_caller]
-fn shop_is_up(page: &Page) -> Screen {
-    page.wait_until("the shop is up beside the opening scene", |screen| {
-        let serving = |name| screen.service(name).ready_pods().len();
-        screen.services.len() == 4
-            && ["storefront", "basket", "ledger", "web"].map(serving) == [3, 2, 1, 3]
-    })
+fn assert_shop_is_up(page: &Page) {
+    for (name, count) in [("storefront", 3), ("basket", 2), ("ledger", 1), ("web", 3)] {
+        page.wait_for_text(&format!("[data-map-card={name}] .count"), &format!("{count}/{count}"));
+        page.click(name);
+        page.click(&format!("Open {name}"));
+        let screen = page.wait_until(&format!("{name} is shown alone, and serves"), |screen| {
+            screen.workloads == [name]
+                && screen.services.len() == 1
+                && screen.service(name).ready_pods().len() == count
+        });
+        assert_eq!(screen.ready_pods().len(), count);
+        assert!(screen.pods.iter().all(|pod| pod.fenced));
+        assert_legible(page);
+        page.click("Map");
+    }
+    assert_legible(page);
 }
 
 #[test]
@@ -53,13 +64,7 @@ fn a_manifest_of_several_workloads_pasted_into_the_terminal_comes_up_legibly() {
 
     page.paste("Terminal", SHOP);
     page.press(Key::Enter);
-    let mut screen = shop_is_up(&page);
-
-    screen.workloads.sort();
-    assert_eq!(screen.workloads, ["basket", "ledger", "storefront", "web"]);
-    assert_eq!(screen.ready_pods().len(), 9);
-    assert!(screen.pods.iter().all(|pod| pod.fenced));
-    assert_legible(&page);
+    assert_shop_is_up(&page);
 
     let greeting = page.run("kubectl get rs basket -o jsonpath='{..env[0].value}'");
     assert!(greeting.text.contains("it's $HOME, and `quoted`"), "{greeting:#?}");
@@ -78,7 +83,7 @@ fn nothing_overflows_a_phone_of_360_pixels() {
     page.click("Apply YAML");
     page.paste("Manifest", SHOP);
     page.click("Apply");
-    shop_is_up(&page);
+    assert_shop_is_up(&page);
     page.run("kubectl get pods -o wide");
     assert_legible(&page);
 }

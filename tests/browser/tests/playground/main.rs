@@ -19,6 +19,7 @@ mod in_view;
 mod judging;
 mod keyboard;
 mod layout;
+mod map;
 mod markup;
 mod own_controller;
 mod pictures;
@@ -83,4 +84,11 @@ fn set_app_label(page: &Page, button: &str, value: &str) {
     page.click(button);
     page.fill("Value of app", value);
     page.press(Key::Enter);
+}
+
+#[track_caller]
+fn show_owners(page: &Page) {
+    for control in ["Map", "All objects", "Owners"] {
+        page.click(control);
+    }
 }

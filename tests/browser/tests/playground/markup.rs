@@ -93,21 +93,22 @@ fn markup_stays_text_wherever_it_is_written() {
     page.paste("Manifest", &MANIFEST.replace("MARKUP", MARKUP));
     shown(".editor .lines");
     page.click("Apply");
+    page.click("odd");
+    page.click("Open odd");
     quoted("[data-workload=odd] .chip");
-    page.click("Why? Deployment odd");
     quoted(".answers");
     page.click_on("[data-pod^=odd] .name");
     assert_shown(&page, ".facts", "InvalidImageName");
-    for tab in ["Describe", "YAML", "Events", "Logs"] {
+    for tab in ["YAML", "Describe", "Events", "Logs"] {
         page.click(tab);
         let verb = if tab == "YAML" { "-o yaml".into() } else { tab.to_lowercase() };
-        assert_shown(&page, "dialog .command", &verb);
+        assert_shown(&page, ".side .command", &verb);
         quoted("[data-printout]");
     }
-    page.click("Close");
-    for tab in ["Owners", "Inside the loop", "Cache", "Queue", "Sequence"] {
+    for tab in ["Controller", "Inside the loop", "Cache", "Queue", "Sequence"] {
         page.click(tab);
     }
+    crate::show_owners(&page);
     page.click("Apply YAML");
     page.click("Export the cluster…");
     shown("dialog .lines");

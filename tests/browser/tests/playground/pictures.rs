@@ -3,12 +3,12 @@
 use setpoint_browser_tests::{Page, Viewport};
 
 use crate::faults::texts;
-use crate::settled_at;
+use crate::{settled_at, show_owners};
 
 #[track_caller]
 fn example(name: &str) -> Page {
     let page = Page::open(Viewport::DESKTOP);
-    page.click("Examples");
+    page.click("New");
     page.click(name);
     page
 }
@@ -82,12 +82,14 @@ fn an_autoscaler_raises_the_desired_count_with_the_traffic() {
 #[test]
 fn nodes_can_be_powered_off_and_drained() {
     let page = example("Node failure");
+    page.click_on("[data-node=node-1] .gauge");
     page.click("Power off: node-1");
     page.wait_for_text("[data-node=node-1]", "Really: powered off");
+    page.click("Inspect Node node-2");
     page.click("Drain: node-2");
     page.wait_for_text("[data-node=node-2]", "Cordoned");
     page.wait_for_text("[data-node=node-2]", "No pods");
-    page.click("By owner");
+    page.click("Workload");
     page.wait_for_text("[data-workload]", "ceiling 8");
 }
 
@@ -96,9 +98,12 @@ fn a_finalizer_keeps_a_namespace_terminating() {
     let page = example("Stuck namespace");
     page.choose("Namespace", "shop");
     page.wait_for_text("[data-namespace]", "pods: 2 of 4");
-    page.click("Owners");
+    show_owners(&page);
     page.wait_until("the tree has four objects", |_| texts(&page, "[data-branch]").len() == 4);
+    page.click("Workload");
+    page.click("Inspect Namespace shop");
     page.click("Delete namespace: shop");
     page.wait_for_text("[data-namespace]", "Stuck");
+    show_owners(&page);
     page.wait_for_text("[data-branch]", "held by the finalizer example.com/backup");
 }

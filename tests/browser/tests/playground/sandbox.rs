@@ -26,6 +26,7 @@ fn a_service_with_its_own_selector_gets_its_own_fence_and_follows_labels_alone()
     let (page, [pod, ..]) = opening_scene();
     assert_eq!(page.screen().fences, ["app=web"]);
 
+    page.click("Inspect Service web");
     set_app_label(&page, "Edit selector of Service web", "debug");
     let screen = page.wait_until("requests fail for want of endpoints", |screen| {
         screen.service("web").endpoints.is_empty() && screen.service("web").failed > 0

@@ -82,8 +82,8 @@ fn the_inspector_shows_each_aspect_and_leaves_the_terminal_alone() {
     let commands = page.screen().terminal.len();
     page.click(&format!("Pod {pod}, Ready"));
     for (tab, words) in [
-        ("Describe", "Controlled By:"),
         ("YAML", "kind: Pod"),
+        ("Describe", "Controlled By:"),
         ("Events", "Scheduled"),
         ("Logs", "ready for start up"),
     ] {

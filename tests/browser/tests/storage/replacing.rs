@@ -25,7 +25,7 @@ fn a_run_outlasts_reset_and_any_number_of_examples_and_can_be_named_and_deleted(
     assert!(page.run("cat mine.yaml").text.contains("# mine"));
 
     for example in 1..=7 {
-        page.click("Examples");
+        page.click("New");
         page.click_on(&format!("#examples-menu .item:nth-of-type({example}) button"));
     }
     create_config_map(&page, "second");

@@ -94,7 +94,7 @@ impl Audit {
     }
 
     fn example(&self, name: &str) {
-        self.page.click("Examples");
+        self.page.click("New");
         self.page.click(name);
         self.page.text_of(".root:not(.is-paused)");
         self.page.click("Pause");
@@ -158,8 +158,9 @@ fn axe_finds_nothing_in_the_sandbox() {
     audit.page.visit("#sandbox");
     audit.check("the sandbox", "[data-pod]");
     audit.page.run("true");
+    audit.page.click("Inspect Service web");
     for (button, selector) in [
-        ("Examples", ":popover-open"),
+        ("New", ":popover-open"),
         ("Break something", ":popover-open"),
         ("Share", "dialog .copy"),
         ("Your work", "[data-kept-run]"),
@@ -186,27 +187,39 @@ fn axe_finds_nothing_in_the_sandbox() {
 
     audit.page.click("Decrease replicas of web");
     audit.page.click("Back");
+    audit.page.click("Controller");
+    audit.page.click("Inside the loop");
     audit.press_and_check("Sequence", "[data-timeline=past]");
     audit.page.click("Reset");
     audit.run(ALL_CARDS);
+    audit.press_and_check("All objects", "[data-map-card]");
+    audit.page.click("Open web");
+    audit.page.click("Controller");
+    audit.page.click("Inside the loop");
     audit.press_and_check("Cache", "[data-fault]");
 
-    // The stage and the side panel are independent, so each screen covers something new in both.
-    for (example, side) in [
-        ("Careful rollout", "Queue"),
-        ("StatefulSet", "Why? StatefulSet db"),
-        ("DaemonSet", "Metrics"),
-        ("Stuck namespace", "Owners"),
-        ("Node failure", "Control plane"),
+    // The stage and the inspector are independent, so each screen covers something new in both.
+    for (example, path) in [
+        ("Careful rollout", &["Controller", "Inside the loop", "Queue"][..]),
+        ("StatefulSet", &["Why?"]),
+        ("DaemonSet", &["Controller", "Inside the loop", "Metrics"]),
+        ("Stuck namespace", &["Map", "All objects", "Owners", "Workload"]),
+        ("Node failure", &["Inspect Node node-1"]),
     ] {
         audit.example(example);
-        audit.press_and_check(side, ".side");
+        path.iter().for_each(|control| audit.page.click(control));
+        audit.check(example, ".side");
     }
+    audit.press_and_check("Control plane", ".election");
     audit.page.click("Reset");
     audit.run("kubectl scale rs web --replicas=14; kubectl create deploy dots --image=nginx --replicas=70; sleep 9");
-    audit.check("tiles and dots", ".as-dot");
+    audit.page.click("dots");
+    audit.press_and_check("Open dots", ".as-dot");
+    audit.page.click("Map");
+    audit.page.click("web");
+    audit.press_and_check("Open web", ".as-tile");
 
-    audit.page.click("Examples");
+    audit.page.click("New");
     audit.page.click("Your own controller");
     audit.page.text_of(".script-log, [data-script-state] .good");
     audit.page.click("Pause");

@@ -19,9 +19,8 @@ fn a_finger_scrolls_kills_scales_relabels_rewinds_and_answers() {
     );
     let names: Vec<String> = settled_at(&page, 3).pods.into_iter().map(|pod| pod.name).collect();
     let [a, b, c] = &names[..] else { panic!("{names:?}") };
-    let tool_rows =
-        "return new Set([...root.querySelectorAll('.tools button')].map(it => it.offsetTop)).size";
-    assert_eq!(page.evaluate::<u32>(tool_rows), 1);
+    let tab_rows = "return new Set([...root.querySelectorAll('.views .tab-row button')].map(it => it.offsetTop)).size";
+    assert_eq!(page.evaluate::<u32>(tab_rows), 1);
 
     // A swipe over a card scrolls, and does not drag it.
     page.evaluate::<()>("root.addEventListener('touchstart', () => window.from = root.querySelector('.panes').scrollTop)");
