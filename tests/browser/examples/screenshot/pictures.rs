@@ -96,7 +96,7 @@ fn why() -> Subject {
     );
     let after = page.wait_until("the pod is replaced", |screen| screen.ready_pods().len() == 4);
     for new_pod in after.pods.iter().filter(|pod| before.pod(&pod.name).is_none()) {
-        page.click(&format!("Why? Pod {}", new_pod.name));
+        page.click(&format!("Pod {}, Ready", new_pod.name));
     }
     page.wait_for_text("[data-link]", "relabelled");
     Subject::part(page, ".side-tabs, .answers").with_margin(12)
@@ -108,7 +108,7 @@ fn verdict() -> Subject {
         kubectl rollout pause deployment/api
         kubectl set image deployment/api nginx=nginx:1.28; sleep 1",
     );
-    page.click("Why? Deployment api");
+    page.click("api");
     page.text_of("[data-fix]");
     Subject::part(page, ".side-tabs, .answers [data-part=verdict]").with_margin(8)
 }
@@ -131,7 +131,9 @@ fn faults() -> Subject {
 fn inside() -> Subject {
     let page =
         sandbox_after("sim lag replicaset 5s; kubectl scale replicaset web --replicas=4; sleep 8");
-    page.click("Cache");
+    for control in ["Controller", "Inside the loop", "Cache"] {
+        page.click(control);
+    }
     page.text_of("[data-cached=missing]");
     Subject::part(page, ".stage, .side-tabs, [data-cached]")
 }

@@ -46,8 +46,7 @@ fn few_controls_show_on_arrival_and_twelve_applications_fit_on_the_map() {
     page.click("Pause");
     page.run(&format!(
         "for app in {APPLICATIONS}; do kubectl create deploy $app --image=nginx; \
-        kubectl expose deploy $app --port=80; done; kubectl create configmap prices --from-literal=TEA=2; \
-        kubectl set env deploy/checkout --from=configmap/prices"
+        kubectl expose deploy $app --port=80; done; kubectl create configmap prices"
     ));
     page.text_of("[data-message=wait]");
     assert_eq!(page.evaluate::<String>(stage), before);
