@@ -22,6 +22,7 @@ pub fn view(ui: Ui) -> AnyView {
         _ => MapLayout::default(),
     });
     let ids = move || Vec::from_iter(layout.read().cards.iter().map(|card| card.id.clone()));
+    let left_out = Memo::new(move |_| session.snapshot.view.read().beyond_limits.join(", "));
     view! {
         <div
             class="graph"
@@ -36,6 +37,9 @@ pub fn view(ui: Ui) -> AnyView {
             </svg>
             <For each=ids key=String::clone children=move |id| card::card(ui, graph, layout, id) />
         </div>
+        <p class="not-drawn" hidden=move || left_out.read().is_empty()>
+            <small>{move || format!("In the cluster, but not drawn: {}.", left_out.read())}</small>
+        </p>
         <div class="vacant" hidden=move || !graph.read().nodes.is_empty()><h2>"Nothing is running"</h2></div>
     }
     .into_any()

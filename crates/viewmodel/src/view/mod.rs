@@ -67,6 +67,9 @@ pub struct View {
     pub happenings: Vec<RecentChange>,
     /// What the cluster holds and the lanes leave out: `2 ConfigMaps`.
     pub not_drawn: Vec<String>,
+    /// The part of `not_drawn` that is left out only for lack of room.
+    #[serde(skip)]
+    pub beyond_limits: Vec<String>,
     /// The active injected faults.
     pub faults: Vec<FaultView>,
     #[serde(skip)]
@@ -157,6 +160,7 @@ impl View {
             summary: ladder::of_all_pods(&view_index),
             happenings: loops::recent_changes(cluster.journal()),
             not_drawn: not_drawn::counts(&view_index, pods_left_out),
+            beyond_limits: not_drawn::beyond_limits(&view_index, pods_left_out),
             faults: active_faults(cluster, faults::MAX_HELD_PODS),
             inventory: inventory::Inventory::of(cluster),
             lanes,

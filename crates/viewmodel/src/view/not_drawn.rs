@@ -14,12 +14,17 @@ use super::{ViewIndex, slots};
 const DRAWN: [&str; 5] =
     [POD, SERVICE, kinds::CONTROLLER_REVISION, kinds::LIMIT_RANGE, kinds::RESOURCE_QUOTA];
 
-pub(super) fn counts(view_index: &ViewIndex, pods_left_out: usize) -> Vec<String> {
-    let mut counts = vec![
+/// What is beyond the limits of a view, such as `2 more workloads`.
+pub(super) fn beyond_limits(view_index: &ViewIndex, pods_left_out: usize) -> Vec<String> {
+    in_words(&[
         (view_index.workloads_left_out, "more workload"),
         (view_index.services_left_out, "more Service"),
         (pods_left_out, "more pod"),
-    ];
+    ])
+}
+
+pub(super) fn counts(view_index: &ViewIndex, pods_left_out: usize) -> Vec<String> {
+    let mut counts = Vec::new();
     let slots = || view_index.workloads.iter().flat_map(|workload| slots::of(view_index, workload));
     let claims = LazyCell::new(|| Vec::from_iter(slots().flat_map(|slot| slot.claims)));
     let is_on_a_card = |object: &Object| match object.kind() {
@@ -34,8 +39,12 @@ pub(super) fn counts(view_index: &ViewIndex, pods_left_out: usize) -> Vec<String
     {
         let all = user_objects_of(view_index.cluster, &kind.name)
             .filter(|object| view_index.covers(object));
-        counts.push((all.filter(|object| !is_on_a_card(object)).count(), &kind.name));
+        counts.push((all.filter(|object| !is_on_a_card(object)).count(), &*kind.name));
     }
+    [beyond_limits(view_index, pods_left_out), in_words(&counts)].concat()
+}
+
+fn in_words(counts: &[(usize, &str)]) -> Vec<String> {
     let counts = counts.iter().filter(|(count, _)| *count > 0);
     counts.map(|(count, noun)| counted(*count, noun)).collect()
 }
