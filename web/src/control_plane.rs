@@ -112,13 +112,18 @@ fn row(session: Session, loops: Memo<Vec<ControllerSummary>>, name: String) -> A
             (queued, tag(state.tone, state.state))
         })
     };
+    let chosen = name.clone();
+    let inspect = move |_| {
+        session.selection.inspect_controller(Some(chosen.clone()));
+        session.selection.inspector_wanted.notify();
+    };
     let own = name.clone();
     let is_selected = move || {
         let is_inspected = |tab: InspectorTab| tab.subject() == TabSubject::Controller;
         session.selection.tab.get().is_some_and(is_inspected) && session.controller() == own
     };
     view! {
-        <button class="loop" class:is-selected=is_selected data-loop=name.clone() on:click=move |_| session.selection.inspect_controller(Some(name.clone()))>
+        <button class="loop" class:is-selected=is_selected data-loop=name.clone() on:click=inspect>
             <span class="row"><b class="grow clip">{title}</b> {state}</span>
             <small><i>"Watches "</i> {watches}</small>
             <small hidden=writes.is_empty()><i>"Writes "</i> {writes}</small>

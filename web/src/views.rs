@@ -74,7 +74,10 @@ pub fn tabs(session: Session) -> AnyView {
                 data-part="inspector"
                 title="Every object, by kind or by owner"
                 hidden=move || shown.get() != StageView::Map
-                on:click=move |_| session.selection.tab.set(Some(InspectorTab::Objects))
+                on:click=move |_| {
+                    session.selection.tab.set(Some(InspectorTab::Objects));
+                    session.selection.inspector_wanted.notify();
+                }
             >
                 "All objects"
             </button>

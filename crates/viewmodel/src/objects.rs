@@ -31,7 +31,7 @@ impl ObjectGroup {
     }
 }
 
-/// The user's objects by kind, in one namespace or in all, and then those that are in none.
+/// The user's objects by kind, in one namespace or in all, with those that are in none.
 pub fn all(cluster: &Cluster, namespace: Option<&str>) -> Vec<ObjectGroup> {
     let is_shown = |object: &&Object| {
         object.namespace().is_empty() || namespace.is_none_or(|name| name == object.namespace())
@@ -42,7 +42,9 @@ pub fn all(cluster: &Cluster, namespace: Option<&str>) -> Vec<ObjectGroup> {
         let objects = user_objects_of(cluster, &kind.name).filter(is_shown);
         ObjectGroup::of(&kind.name, &mut objects.map(key_of))
     });
-    groups.collect()
+    // Pods are many, and would push the other kinds out of sight.
+    let (pods, others): (Vec<_>, Vec<_>) = groups.partition(|group| group.heading == POD);
+    [others, pods].concat()
 }
 
 /// The objects that this one names, selects or is used by. Each heading says how they relate.

@@ -95,6 +95,7 @@ impl Dialogs {
         }
         self.session.messages.announce(&format!("Selected {} {}.", subject.kind, subject.name));
         self.session.selection.select(subject);
+        self.session.selection.inspector_wanted.notify();
     }
 
     pub fn close(self) {

@@ -25,6 +25,7 @@ use leptos::html::Section;
 use leptos::prelude::*;
 use setpoint::why::Question;
 use setpoint_insight::facts::objects::InspectTarget;
+use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use crate::control_plane;
 use crate::features::lazy;
@@ -65,8 +66,18 @@ pub fn Inspector(ui: Ui) -> impl IntoView {
         )
     };
 
-    // A button in the inspector is removed when it leads to another subject.
     let section = NodeRef::<Section>::new();
+    Effect::new(move |has_run: Option<()>| {
+        session.selection.inspector_wanted.track();
+        if let Some(section) = has_run.and(section.get_untracked()) {
+            let options = ScrollIntoViewOptions::new();
+            options.set_block(ScrollLogicalPosition::Nearest);
+            request_animation_frame(move || {
+                section.scroll_into_view_with_scroll_into_view_options(&options)
+            });
+        }
+    });
+    // A button in the inspector is removed when it leads to another subject.
     let keep_focus = move |_| {
         request_animation_frame(move || {
             let root = ui.root.try_get_untracked().flatten();

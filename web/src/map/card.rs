@@ -100,17 +100,6 @@ pub fn card(ui: Ui, graph: Memo<Graph>, layout: Memo<MapLayout>, id: String) -> 
                     </button>
                 </h2>
                 <span class="stack" data-part="verdict">{move || status.get().map(|(tone, word)| tag(tone, &word))}</span>
-                <button
-                    class="small open"
-                    data-part="stage"
-                    aria-label=move || format!("Open {}", name())
-                    on:click=move |event| {
-                        event.stop_propagation();
-                        open();
-                    }
-                >
-                    "Open"
-                </button>
             </div>
             <div class="row" hidden=move || node.read().pod_count.is_empty()>
                 <span class="map-pods" class:as-dots=move || { pods.read().len() > MAX_GLYPHS }>
@@ -122,6 +111,17 @@ pub fn card(ui: Ui, graph: Memo<Graph>, layout: Memo<MapLayout>, id: String) -> 
             <div class="row">
                 <small class="grow clip">{move || node.read().detail.clone()}</small>
                 {move || chips(session, chip_rows().1)}
+                <button
+                    class="small open"
+                    data-part="stage"
+                    aria-label=move || format!("Open {}", name())
+                    on:click=move |event| {
+                        event.stop_propagation();
+                        open();
+                    }
+                >
+                    "Open"
+                </button>
             </div>
         </div>
     }

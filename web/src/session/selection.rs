@@ -75,6 +75,8 @@ pub struct Selection {
     pub reconcile: RwSignal<Option<u64>>,
     /// What a "Why?" button last asked.
     pub question: RwSignal<Option<Question>>,
+    /// Notified when the learner asks to see the inspector, which may be out of sight.
+    pub inspector_wanted: Trigger,
 }
 
 impl Selection {

@@ -8,7 +8,7 @@ use super::{Graph, Node, Relation, Role};
 
 const CARD_HEIGHT: f64 = 5.3;
 const MIN_CARD_WIDTH: f64 = 15.5;
-const MAX_CARD_WIDTH: f64 = 22.0;
+const MAX_CARD_WIDTH: f64 = 25.0;
 const COLUMN_GAP: f64 = 1.9;
 const ROW_GAP: f64 = 0.55;
 const CAPTION_HEIGHT: f64 = 2.2;
