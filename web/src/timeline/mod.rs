@@ -76,6 +76,7 @@ fn timeline(ui: Ui) -> AnyView {
         }
     };
     let slider = NodeRef::new();
+    let is_visited = RwSignal::new(false);
     let lines = || LINES.into_iter().enumerate();
 
     view! {
@@ -85,6 +86,8 @@ fn timeline(ui: Ui) -> AnyView {
             role="group"
             aria-label="Timeline"
             data-timeline=move || if session.snapshot.is_in_past.get() { "past" } else { "present" }
+            on:pointerenter=move |_| is_visited.set(true)
+            on:focusin=move |_| is_visited.set(true)
         >
             <ul class="legend">{lines().map(legend).collect_view()}</ul>
             <div class="track" style=("--now", move || plot.read().now.clone())>
@@ -99,7 +102,7 @@ fn timeline(ui: Ui) -> AnyView {
             </div>
             <div class="row time-side">
                 <SeekStatus ui plot slider />
-                <TimelineTools ui />
+                <TimelineTools ui is_visited />
             </div>
         </section>
     }
@@ -188,7 +191,7 @@ fn SeekStatus(ui: Ui, plot: Memo<Plot>, slider: NodeRef<Input>) -> impl IntoView
 }
 
 #[component]
-fn TimelineTools(ui: Ui) -> impl IntoView {
+fn TimelineTools(ui: Ui, is_visited: RwSignal<bool>) -> impl IntoView {
     let Ui { session, playback, .. } = ui;
     // The list changes as scripted controllers are added and removed.
     let controllers = Memo::new(move |_| session.engine.watch_run(|run| run.breakpoints()));
@@ -206,10 +209,11 @@ fn TimelineTools(ui: Ui) -> impl IntoView {
     let choose = move |event| {
         playback.breakpoint.set(Some(event_target_value(&event)).filter(|name| !name.is_empty()));
     };
-    // Until something has happened there is nothing to skip, to stop on or to undo.
+    // A newcomer has nothing to skip or to undo, so these wait for a command or a visit to the strip.
     let is_needed = Memo::new(move |was_needed: Option<&bool>| {
         was_needed == Some(&true)
             || !has_skip_button(session)
+            || is_visited.get()
             || session.is_touched.get()
             || session.snapshot.can_undo.get()
             || session.snapshot.is_in_past.get()

@@ -75,6 +75,7 @@ fn the_keyboard_rewinds_and_playing_replays_the_future() {
 #[test]
 fn a_breakpoint_pauses_and_back_undoes_the_step() {
     let (page, _) = opening_scene();
+    page.click_on(".legend");
     page.choose("Stop when this controller acts", "Stop on: ReplicaSet controller");
     page.click("Increase replicas of web");
     page.wait_for_text("[data-message]", "Break: ReplicaSet controller created pod");

@@ -193,6 +193,7 @@ fn axe_finds_nothing_in_the_sandbox() {
     audit.page.click("Reset");
     audit.run(ALL_CARDS);
     audit.press_and_check("All objects", "[data-map-card]");
+    audit.page.click("web");
     audit.page.click("Open web");
     audit.page.click("Controller");
     audit.page.click("Inside the loop");
