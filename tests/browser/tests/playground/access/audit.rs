@@ -214,6 +214,8 @@ fn axe_finds_nothing_in_the_sandbox() {
     audit.press_and_check("Control plane", ".election");
     audit.page.click("Reset");
     audit.run("kubectl scale rs web --replicas=14; kubectl create deploy dots --image=nginx --replicas=70; sleep 9");
+    // The message lies over some of the dots.
+    audit.page.click("Dismiss");
     audit.page.click("dots");
     audit.press_and_check("Open dots", ".as-dot");
     audit.page.click("Map");
