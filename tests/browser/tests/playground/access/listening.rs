@@ -150,7 +150,7 @@ fn the_sandbox_says_what_happens_and_keeps_the_focus() {
     page.press(Key::Enter);
     page.wait_for_announcement("Time is stopped.");
     page.click("Play");
-    press(&page, &format!("[data-pod={pod}] .name"));
+    press(&page, &format!("[data-pod={pod}] [data-control=relabel]"));
     page.text_of("dialog:modal");
     page.wait_for_announcement(&format!("Pod {pod} is gone."));
     page.press(Key::Escape);
