@@ -26,7 +26,9 @@ fn a_run_outlasts_reset_and_any_number_of_examples_and_can_be_named_and_deleted(
 
     for example in 1..=7 {
         page.click("New");
-        page.click_on(&format!("#examples-menu .item:nth-of-type({example}) button"));
+        page.click_on(&format!(
+            "#new-menu .menu-items > :last-child .item:nth-of-type({example}) button"
+        ));
     }
     create_config_map(&page, "second");
     page.click("Your work");

@@ -134,7 +134,9 @@ impl CourseView {
     /// Goes there by the links of the course, unless the learner is there already.
     pub fn go(self, page: &Page) {
         let selector = match self {
-            CourseView::Sandbox => "[title^='Go back to the opening']:not([hidden])".into(),
+            CourseView::Sandbox => {
+                "#new-menu, [title^='Go back to the opening']:not([hidden])".into()
+            }
             CourseView::LessonEditor => ".lesson-editor".into(),
             CourseView::Lesson => format!("[data-lesson={LESSON}]"),
         };
