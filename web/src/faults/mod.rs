@@ -1,13 +1,11 @@
-//! Fault injection: the menu, the bar of active faults, and their badges on cards.
+//! Fault injection: the menu, and the bar of active faults.
 
 mod menu;
 
 use leptos::prelude::*;
 use setpoint_insight::facts::faults::FaultView;
-use setpoint_insight::tone::Tone;
 
 use crate::session::Session;
-use crate::text::tag;
 pub use menu::BreakMenu;
 
 /// The bar of active faults. It is below the stage, so that nothing on the stage moves when it
@@ -50,15 +48,6 @@ pub fn ActiveFaults(session: Session) -> impl IntoView {
                 "Lift all"
             </button>
         </section>
-    }
-    .into_any()
-}
-
-pub fn badges(faults: Memo<Vec<String>>) -> AnyView {
-    view! {
-        <div class="badges" hidden=move || faults.read().is_empty()>
-            {move || faults.read().iter().map(|fault| tag(Tone::Bad, fault)).collect_view()}
-        </div>
     }
     .into_any()
 }

@@ -1,6 +1,7 @@
 //! The gauges, rows and controls that the view describes for a card, whatever its kind.
 
 use leptos::prelude::*;
+use setpoint_insight::tone::Tone;
 use setpoint_viewmodel::view::{Badge, Control, Gauge, GaugeBound, GaugeSegment, Panel, PanelRow};
 
 use super::shape::number;
@@ -8,7 +9,7 @@ use crate::buttons::inspect_button;
 use crate::dialogs::Dialogs;
 use crate::session::Session;
 use crate::signals::follow;
-use crate::text::{aria_bool, prose};
+use crate::text::{aria_bool, prose, tag};
 use crate::ui::Ui;
 
 pub fn panel(ui: Ui, owner: String, panel: Memo<Panel>) -> AnyView {
@@ -79,6 +80,16 @@ pub fn badge(badge: &Badge) -> AnyView {
     let class = if badge.is_former { "badge is-former" } else { "badge" };
     // The space keeps the badge a separate word for screen readers and copied text.
     view! { <span class=class>{badge.text.clone()}</span> " " }.into_any()
+}
+
+/// The active faults that affect a card.
+pub fn fault_badges(faults: Memo<Vec<String>>) -> AnyView {
+    view! {
+        <div class="badges" hidden=move || faults.read().is_empty()>
+            {move || faults.read().iter().map(|fault| tag(Tone::Bad, fault)).collect_view()}
+        </div>
+    }
+    .into_any()
 }
 
 fn gauge(gauge: &Gauge) -> AnyView {

@@ -8,10 +8,10 @@ use setpoint_viewmodel::commands;
 use setpoint_viewmodel::view::{EndpointView, ServiceView};
 
 use super::Stage;
+use super::panel::fault_badges;
 use super::shape::em;
 use crate::buttons::{card_title, inspect_button, select_card, why_button};
 use crate::dialogs::{Dialog, Dialogs};
-use crate::faults::badges;
 use crate::session::Session;
 use crate::signals::follow;
 use crate::text::{label_chips, prose};
@@ -92,7 +92,7 @@ pub fn ServiceCard(stage: Stage, id: String) -> impl IntoView {
                     {move || endpoints.read().iter().map(endpoint).collect_view()}
                 </ul>
                 {in_all}
-                {badges(Memo::new(move |_| session.snapshot.view.read().faults_on_services()))}
+                {fault_badges(Memo::new(move |_| session.snapshot.view.read().faults_on_services()))}
                 {move || note.get().map(|note| view! { <small>{prose(&note)}</small> })}
                 <div class="row tally" hidden=move || service.with(|service| service.traffic.ok + service.traffic.failed == 0)>
                     <small class="grow">{tally}</small>

@@ -7,10 +7,9 @@ use setpoint_viewmodel::commands;
 use setpoint_viewmodel::view::Workload;
 
 use super::Stage;
-use super::panel::panel;
+use super::panel::{fault_badges, panel};
 use super::shape::em;
 use crate::buttons::{card_title, inspect_button, select_card, why_button};
-use crate::faults::badges;
 use crate::icon::{self, icon};
 use crate::session::Session;
 use crate::signals::follow;
@@ -85,7 +84,7 @@ pub fn WorkloadCard(stage: Stage, id: String) -> impl IntoView {
                 {why}
             </div>
             {panel(stage.ui, name.clone(), Memo::new(move |_| workload.read().panel.clone()))}
-            {badges(Memo::new(move |_| session.snapshot.view.read().faults_on_workload(&workload.read())))}
+            {fault_badges(Memo::new(move |_| session.snapshot.view.read().faults_on_workload(&workload.read())))}
             {lag_notes}
             {move || workload.get().note.map(|note| view! { <small>{prose(&note)}</small> })}
         </div>
