@@ -8,7 +8,7 @@ use crate::session::{InspectorTab, Session, StageView};
 use crate::stage::{ClusterMap, namespace_switch};
 use crate::text::{aria_bool, tag};
 use crate::ui::Ui;
-use crate::{control_plane, map};
+use crate::{control_plane, loops, map};
 
 /// Each view, with its label and its panel's name.
 const VIEWS: [(StageView, &str, &str); 4] = [
@@ -34,7 +34,7 @@ pub fn StageViews(ui: Ui) -> impl IntoView {
     };
     let control_plane = move || {
         let panel = lazy!(panels, control_plane::panel as fn(Session) -> AnyView);
-        view! { <div class="viewport">{panel.view_with(session)}</div> }
+        view! { <div class="viewport">{loops::in_control_plane_view(ui)} {panel.view_with(session)}</div> }
     };
     view! { {lanes_or_map} {move || is_control_plane.get().then(control_plane)} }.into_any()
 }

@@ -43,11 +43,12 @@ function fail(error) {
 }
 
 /**
- * Returns the shadow root. Once it exists, the page's static welcome is no longer rendered.
+ * Returns the shadow root, which takes the place of the picture in index.html.
  * @returns {ShadowRoot}
  */
 function shadow() {
   const host = document.getElementById("setpoint") ?? document.body;
+  host.querySelector(".picture")?.remove();
   return host.shadowRoot ?? host.attachShadow({ mode: "open" });
 }
 

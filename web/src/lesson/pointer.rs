@@ -79,7 +79,7 @@ fn selector(ui: Ui, target: &LinkTarget) -> String {
             "fence" => "[data-fence]",
             "clients" => "[data-traffic]",
             "endpoints" => "ul:has(> [data-endpoint]), .service .verdict",
-            _ => "[data-pod]",
+            _ => "[data-pod], [data-node] [data-id]",
         }
         .into(),
         LinkTarget::Web(_) | LinkTarget::Term(_) | LinkTarget::Lesson(_) => ":is()".into(),

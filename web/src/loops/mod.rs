@@ -23,6 +23,12 @@ pub fn LoopsPanel(ui: Ui) -> impl IntoView {
     move || is_shown.get().then(|| panel(ui))
 }
 
+/// The loops at the top of the sandbox's view of the control plane, unless they are under the stage.
+pub fn in_control_plane_view(ui: Ui) -> Option<AnyView> {
+    let visibility = ui.session.visibility;
+    untrack(|| (visibility.shows(PANEL) && !visibility.names(PANEL)).then(|| panel(ui)))
+}
+
 fn panel(ui: Ui) -> AnyView {
     let Ui { session, playback, .. } = ui;
     let reaction = StoredValue::new_local(None::<Reaction>);

@@ -64,7 +64,7 @@ pub fn button(
 pub fn rows(dialogs: Dialogs, rows: Memo<Vec<PanelRow>>) -> AnyView {
     let row = move |row: &PanelRow| {
         view! {
-            <li class=format!("row {}", row.tone.map_or("plain", |tone| tone.name()))>
+            <li class=format!("row {}", row.tone.map_or("plain", |tone| tone.name())) data-id=row.pod_id.clone()>
                 <span class="mark"></span>
                 {row.badge.as_ref().map(badge)}
                 <span class="grow" title=row.text.replace('`', "")>{prose(&row.text)}</span>

@@ -8,7 +8,8 @@ const LAPTOP: Viewport = Viewport { width: 1366, height: 700, dark: false };
 
 /// A script that lists each line of index.html's picture that the live page does not show.
 const DIFFERENCES: &str = "
-    const still = document.createTreeWalker(document.querySelector('.picture .frame'), NodeFilter.SHOW_TEXT);
+    const html = new DOMParser().parseFromString(stillHtml, 'text/html');
+    const still = html.createTreeWalker(html.querySelector('.picture .frame'), NodeFilter.SHOW_TEXT);
     const lines = [];
     while (still.nextNode()) {
         if (!still.currentNode.parentElement.closest('.starting, .stepper button')) lines.push(still.currentNode.data.trim());
@@ -29,6 +30,7 @@ const CUT_OFF: &str = "
 fn the_four_actions_tick_and_the_loops_say_who_answered_each() {
     let page = Page::open_at(LAPTOP, "");
     let pods = settled_at(&page, 3).ready_pods().into_iter().map(String::from).collect::<Vec<_>>();
+    page.evaluate_async::<()>("globalThis.stillHtml = await (await fetch('index.html')).text()");
     page.wait_until_none("the still picture differs", DIFFERENCES);
     let counter = "[data-station=replicaset]";
 

@@ -7,7 +7,7 @@ mod rollout;
 mod sets;
 
 use serde::Serialize;
-use setpoint_api::kinds::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, STATEFUL_SET};
+use setpoint_api::kinds::{CRON_JOB, DAEMON_SET, DEPLOYMENT, JOB, POD, STATEFUL_SET};
 use setpoint_api::{Object, Time};
 use setpoint_cluster::MAX_WORKERS;
 use setpoint_cluster::words::counted;
@@ -81,6 +81,9 @@ pub struct PanelRow {
     /// The object that the row stands for, if any.
     #[serde(skip)]
     pub subject: Option<InspectTarget>,
+    /// The id of that object if it is a pod, so that a lesson can point at the row.
+    #[serde(skip)]
+    pub pod_id: Option<String>,
 }
 
 /// A version or a slot, in a few characters: `v2`, `0`, `node-1`.
@@ -163,12 +166,13 @@ impl PanelRow {
     }
 
     pub(crate) fn new(tone: Option<Tone>, text: String, value: &str) -> PanelRow {
-        PanelRow { badge: None, tone, text, value: value.into(), subject: None }
+        PanelRow { badge: None, tone, text, value: value.into(), subject: None, pod_id: None }
     }
 
     pub(crate) fn about(self, object: &Object) -> PanelRow {
         PanelRow {
             subject: Some(InspectTarget::new(object.kind(), object.namespace(), object.name())),
+            pod_id: (object.kind() == POD).then(|| object.uid().to_string()),
             ..self
         }
     }
