@@ -6,7 +6,8 @@ use std::rc::Rc;
 use setpoint_api::encoding;
 use setpoint_shell::limits::{MIB, TEXT_BYTES};
 
-const MANIFEST_EXTENSIONS: [&str; 3] = [".json", ".yaml", ".yml"];
+/// The files that `kubectl -f FOLDER` reads.
+pub const MANIFEST_EXTENSIONS: [&str; 3] = [".json", ".yaml", ".yml"];
 
 /// A file system outside a run, which its commands may read but never write. See
 /// [`Run::mount`](crate::Run::mount).
@@ -127,6 +128,14 @@ impl Files {
         self.resize(self.bytes - old_bytes + name.len() + text.len())?;
         Rc::make_mut(&mut self.texts).insert(name, Rc::new(text));
         Ok(())
+    }
+
+    /// Removes a file, and returns its text.
+    pub fn remove(&mut self, path: &str) -> Option<String> {
+        let name = normalize_path(path);
+        let text = Rc::make_mut(&mut self.texts).remove(&name)?;
+        self.bytes -= name.len() + text.len();
+        Some(Rc::unwrap_or_clone(text))
     }
 
     pub fn append(

@@ -9,7 +9,7 @@ pub(crate) fn overview() -> String {
 The shell has quotes, NAME=value, $NAME, $(…), pipes, ; && ||, here-documents,
 if, for, while, $((…)), redirection to files in memory, and these programs:
   {programs}
-sleep SECONDS waits on the cluster's clock.
+sleep SECONDS waits on the cluster's clock. mv and rm rename and remove files.
 curl, wget, nc and nslookup call Services and pods, and say which pod answered.
 
 This is a simulated Kubernetes 1.34 cluster. Change it with kubectl, or k for short:

@@ -9,10 +9,10 @@ use setpoint_shell::{ProgramProgress, ShellHost, ShellOutput};
 
 use crate::files::TextDisk;
 use crate::world::ShellWorld;
-use crate::{help, sim};
+use crate::{file_commands, help, sim};
 
 pub(crate) const PROGRAMS: &[&str] =
-    &["kubectl", "k", "sim", "help", "curl", "wget", "nc", "nslookup"];
+    &["kubectl", "k", "sim", "help", "curl", "wget", "nc", "nslookup", "rm", "mv"];
 
 /// The state of the editor that a `kubectl edit` may open.
 #[derive(Clone, Default)]
@@ -150,6 +150,10 @@ impl ShellHost for CommandHost<'_> {
                 }
                 *out = ShellOutput::default();
                 self.defer_to_next_step(program, args)
+            }
+            "rm" | "mv" => {
+                let files = &mut self.world.files;
+                ProgramProgress::Done(file_commands::run(program, args, files, self.disk, out))
             }
             "help" => {
                 out.stdout = help::overview();

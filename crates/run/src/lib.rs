@@ -1,15 +1,17 @@
-//! A [`Run`]: a cluster with its terminal, the `sim` command, its history, and its saved form.
+//! A [`Run`]: a cluster with its terminals, the `sim` command, its history, and its saved form.
 //!
 //! Internal to Setpoint: only what the `setpoint` crate re-exports is stable.
 
 mod complete;
 pub mod editor;
+mod file_commands;
 mod files;
 mod help;
 pub mod history;
 mod host;
 pub mod interpreter;
 mod lineage;
+pub mod manifest_completion;
 mod run;
 pub mod saved;
 pub mod session;
@@ -17,14 +19,16 @@ mod sim;
 pub mod state;
 mod step_budget;
 pub mod task;
+pub mod terminals;
 pub mod transcript;
 mod wait_limit;
 pub mod world;
 
 pub use complete::Completion;
 pub use editor::{Draft, Hint};
-pub use files::{Disk, TextDisk};
+pub use files::{Disk, MANIFEST_EXTENSIONS, TextDisk};
 pub use run::{Arrival, Departure, Opened, Replay, Run, RunInternals, TimeMove, replay_paced};
 pub use saved::SavedRun;
 pub use sim::without_fixes;
+pub use terminals::TerminalId;
 pub use transcript::{Origin, Outcome, TranscriptEntry};

@@ -9,6 +9,7 @@ use setpoint_shell::{Shell, ShellOutput, Statement};
 
 use crate::files::TextDisk;
 use crate::host::{Attachment, BlockedProgram, CommandHost, EditorPhase};
+use crate::terminals::TerminalId;
 use crate::transcript::{Origin, Transcript, TranscriptEntry};
 use crate::world::ShellWorld;
 
@@ -27,6 +28,8 @@ pub struct OutsideIo<'a> {
 
 #[derive(Clone, Default)]
 pub struct ShellSession {
+    /// The terminal that shows its commands.
+    terminal: TerminalId,
     shell: Shell<BlockedProgram>,
     running: Option<RunningCommand>,
     queue: Rc<VecDeque<(Statement, Origin)>>,
@@ -46,6 +49,19 @@ struct RunningCommand {
 }
 
 impl ShellSession {
+    pub(crate) fn in_terminal(terminal: TerminalId) -> ShellSession {
+        ShellSession { terminal, ..ShellSession::default() }
+    }
+
+    pub fn terminal(&self) -> TerminalId {
+        self.terminal
+    }
+
+    /// The commands that wait behind the running one, in order.
+    pub fn queued(&self) -> impl ExactSizeIterator<Item = (&str, Origin)> {
+        self.queue.iter().map(|(statement, origin)| (&*statement.source, *origin))
+    }
+
     pub fn enqueue(&mut self, text: &str, origin: Origin) {
         let statements = setpoint_shell::parse(text).into_iter();
         Rc::make_mut(&mut self.queue).extend(statements.map(|statement| (statement, origin)));
@@ -111,7 +127,7 @@ impl ShellSession {
         let (mut running, statement) = if let Some(running) = &self.running {
             (running.clone(), None)
         } else if let Some((statement, origin)) = Rc::make_mut(&mut self.queue).pop_front() {
-            let entry = transcript.open(&statement.source, origin, world.now_ms());
+            let entry = transcript.open(&statement.source, origin, self.terminal, world.now_ms());
             let person = if origin == Origin::Scene { Actor::Someone } else { Actor::You };
             let cause = world.cluster.begin_command(&person, &statement.source);
             (

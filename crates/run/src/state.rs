@@ -4,8 +4,6 @@
 //! due at one instant happens in a fixed order, however the caller slices time: blocked commands
 //! are polled after each of the cluster's events, and an input comes after all of these.
 
-use std::iter::once;
-
 use setpoint_api::Time;
 use setpoint_cluster::{Cluster, EntryRef};
 use setpoint_insight::command_line::headline;
@@ -16,6 +14,7 @@ use setpoint_insight::units::millis;
 use crate::lineage::Lineages;
 use crate::session::{OutsideIo, ShellSession};
 use crate::step_budget::MAX_STATEMENTS_PER_STEP;
+use crate::terminals::{TerminalId, Terminals};
 use crate::transcript::{Origin, Transcript, TranscriptEntry};
 use crate::world::ShellWorld;
 
@@ -27,7 +26,7 @@ pub const END_OF_TIME_MS: u64 = 100 * 365 * 86_400_000;
 pub struct RunState {
     pub world: ShellWorld,
     pub transcript: Transcript,
-    pub terminal: ShellSession,
+    pub terminals: Terminals,
     clicks: Vec<ShellSession>,
     pub lineages: Lineages,
     /// How many inputs there have been.
@@ -55,9 +54,13 @@ pub enum RunInput {
     Submit {
         text: String,
         origin: Origin,
+        terminal: TerminalId,
     },
-    Interrupt,
-    /// Ends the terminal's command, because nothing is left that could unblock it.
+    Interrupt(TerminalId),
+    /// Ends the terminal's command, and discards its variables and its part of the transcript. The
+    /// first terminal cannot be closed.
+    CloseTerminal(TerminalId),
+    /// Ends the first terminal's command, because nothing is left that could unblock it.
     GiveUp,
     /// Answers the `kubectl edit` of [`RunState::draft`], with the text if it was saved.
     CloseEditor {
@@ -70,12 +73,29 @@ pub enum RunInput {
 }
 
 impl RunInput {
+    /// Commands for the first terminal.
+    pub fn submit(text: &str, origin: Origin) -> RunInput {
+        RunInput::Submit { text: text.into(), origin, terminal: TerminalId::FIRST }
+    }
+
+    /// The terminal that the input names. The others count as the first's.
+    pub fn terminal(&self) -> TerminalId {
+        match self {
+            RunInput::Submit { terminal, .. }
+            | RunInput::Interrupt(terminal)
+            | RunInput::CloseTerminal(terminal) => *terminal,
+            RunInput::GiveUp | RunInput::CloseEditor { .. } | RunInput::AddFile { .. } => {
+                TerminalId::FIRST
+            }
+        }
+    }
+
     /// The text that the user wrote, which may contain the names of objects.
     pub fn text_mut(&mut self) -> Option<&mut String> {
         match self {
             RunInput::Submit { text, .. } | RunInput::AddFile { text, .. } => Some(text),
             RunInput::CloseEditor { saved } => saved.as_mut(),
-            RunInput::Interrupt | RunInput::GiveUp => None,
+            RunInput::Interrupt(_) | RunInput::CloseTerminal(_) | RunInput::GiveUp => None,
         }
     }
 
@@ -84,7 +104,8 @@ impl RunInput {
         match self {
             RunInput::Submit { origin: Origin::Scene, .. } => "The scene was set".into(),
             RunInput::Submit { text, .. } => format!("You ran `{}`", headline(text)),
-            RunInput::Interrupt => "You interrupted the terminal's command".into(),
+            RunInput::Interrupt(_) => "You interrupted the terminal's command".into(),
+            RunInput::CloseTerminal(terminal) => format!("You closed terminal {terminal}"),
             RunInput::CloseEditor { saved: Some(_) } => "You saved in the editor".into(),
             RunInput::CloseEditor { saved: None } => "You closed the editor".into(),
             RunInput::GiveUp => "The terminal's command was stopped".into(),
@@ -118,7 +139,7 @@ impl RunState {
         RunState {
             world,
             transcript: Transcript::default(),
-            terminal: ShellSession::default(),
+            terminals: Terminals::default(),
             clicks: Vec::new(),
             lineages: Lineages::default(),
             inputs: 0,
@@ -137,16 +158,30 @@ impl RunState {
     pub fn apply(&mut self, input: RunInput, outside: &mut OutsideIo) -> Result<(), String> {
         let known_entries = self.world.cluster.journal().len();
         match input {
-            RunInput::Submit { text, origin: Origin::Click } => {
+            RunInput::Submit { text, origin: Origin::Click, .. } => {
                 let mut session = ShellSession::default();
                 session.enqueue(&text, Origin::Click);
                 self.clicks.push(session);
             }
-            RunInput::Submit { text, origin } => self.terminal.enqueue(&text, origin),
-            RunInput::Interrupt => self.terminal.interrupt(&mut self.transcript, outside),
-            RunInput::GiveUp => self.terminal.give_up(&self.world, &mut self.transcript, outside),
+            RunInput::Submit { text, origin, terminal } => {
+                self.terminals.get_or_open(terminal).enqueue(&text, origin);
+            }
+            RunInput::Interrupt(terminal) => {
+                if let Some(session) = self.terminals.get_mut(terminal) {
+                    session.interrupt(&mut self.transcript, outside);
+                }
+            }
+            RunInput::CloseTerminal(terminal) => {
+                if let Some(mut session) = self.terminals.remove(terminal) {
+                    session.interrupt(&mut self.transcript, outside);
+                    self.transcript.clear(terminal);
+                }
+            }
+            RunInput::GiveUp => {
+                self.terminals.first.give_up(&self.world, &mut self.transcript, outside);
+            }
             RunInput::CloseEditor { saved } => {
-                let mut sessions = once(&mut self.terminal).chain(&mut self.clicks);
+                let mut sessions = self.terminals.iter_mut().chain(&mut self.clicks);
                 if let Some(session) = sessions.find(|session| session.draft().is_some()) {
                     session.close_editor(saved);
                 }
@@ -175,12 +210,12 @@ impl RunState {
         const TIMEOUT_MS: u64 = 10_000;
         let mut copy = RunState {
             transcript: Transcript::default(),
-            terminal: ShellSession::default(),
+            terminals: Terminals::default(),
             clicks: Vec::new(),
             ..self.clone()
         };
         let outside = &mut OutsideIo { disk: None, on_end: &mut |_| {} };
-        _ = copy.apply(RunInput::Submit { text: command.into(), origin: Origin::Click }, outside);
+        _ = copy.apply(RunInput::submit(command, Origin::Click), outside);
         let limit_ms = self.world.now_ms() + TIMEOUT_MS;
         while let Some(ms) =
             copy.next_due_ms().filter(|ms| *ms <= limit_ms && !copy.clicks.is_empty())
@@ -201,10 +236,7 @@ impl RunState {
         if self.is_working() {
             return Some(self.world.now_ms());
         }
-        let mut due_ms = sooner(self.next_event_ms(), self.terminal.wake_ms());
-        for click in &self.clicks {
-            due_ms = sooner(due_ms, click.wake_ms());
-        }
+        let due_ms = self.sessions().map(ShellSession::wake_ms).fold(self.next_event_ms(), sooner);
         sooner(
             due_ms,
             self.world.watched_goals.first().map(|_| next_evaluation_ms(self.world.now_ms())),
@@ -216,19 +248,22 @@ impl RunState {
         self.world.step_budget.is_unfinished
     }
 
-    /// The draft of a blocked `kubectl edit`. The terminal's draft comes before any click's.
-    pub fn draft(&self) -> Option<&setpoint_kubectl::EditBuffer> {
-        once(&self.terminal).chain(&self.clicks).find_map(ShellSession::draft)
+    /// The terminals in order, and then the clicks that are still running.
+    fn sessions(&self) -> impl Iterator<Item = &ShellSession> {
+        self.terminals.iter().chain(&self.clicks)
     }
 
-    /// Whether the terminal's command appears to be blocked until some input arrives.
+    /// The draft of a blocked `kubectl edit`. A terminal's draft comes before any click's.
+    pub fn draft(&self) -> Option<&setpoint_kubectl::EditBuffer> {
+        self.sessions().find_map(ShellSession::draft)
+    }
+
+    /// Whether the first terminal's command appears to be blocked until some input arrives.
     pub fn is_terminal_stuck(&self) -> bool {
-        let mut sessions = once(&self.terminal).chain(&self.clicks);
-        self.terminal
-            .attachment()
-            .is_some_and(|attachment| attachment.seems_endless(self.world.now_ms()))
-            || (self.world.cluster.is_at_rest()
-                && sessions.all(ShellSession::waits_without_deadline))
+        let attachment = self.terminals.first.attachment();
+        let mut busy = self.sessions().filter(|session| session.is_busy());
+        attachment.is_some_and(|attachment| attachment.seems_endless(self.world.now_ms()))
+            || (self.world.cluster.is_at_rest() && busy.all(ShellSession::waits_without_deadline))
     }
 
     pub fn next_event_ms(&self) -> Option<u64> {
@@ -262,20 +297,20 @@ impl RunState {
 
     /// Runs the shells as far as they can go in this step. A write by one may unblock another.
     fn run_commands(&mut self, outside: &mut OutsideIo) {
-        let RunState { world, transcript, terminal, clicks, .. } = self;
-        if !world.step_budget.is_unfinished && clicks.is_empty() && !terminal.is_due(world) {
+        let RunState { world, transcript, terminals, clicks, .. } = self;
+        let is_due = terminals.iter().any(|terminal| terminal.is_due(world));
+        if !world.step_budget.is_unfinished && clicks.is_empty() && !is_due {
             return;
         }
         world.step_budget.has_run_program = false;
         world.step_budget.is_unfinished = true;
         for _ in 0..MAX_STATEMENTS_PER_STEP {
             // A command that yielded continues before any other command runs.
-            let is_resuming =
-                terminal.has_yielded() || clicks.iter().any(ShellSession::has_yielded);
+            let is_resuming = terminals.iter().chain(&*clicks).any(ShellSession::has_yielded);
             if !is_resuming {
                 world.step_budget.cancel_diagnosis();
             }
-            let sessions = once(&mut *terminal).chain(&mut *clicks);
+            let sessions = terminals.iter_mut().chain(&mut *clicks);
             let mut due = sessions.filter(|session| session.has_yielded() == is_resuming);
             let worked = due
                 .find_map(|session| session.work(world, transcript, outside).then_some(&*session));
@@ -290,7 +325,7 @@ impl RunState {
 
 fn start_script(cluster: Cluster, script: &str) -> Option<Box<dyn RunningScript>> {
     let mut state = Box::new(RunState::of(cluster));
-    let input = RunInput::Submit { text: script.into(), origin: Origin::Typed };
+    let input = RunInput::submit(script, Origin::Typed);
     if any_fails(|outside| _ = state.apply(input, outside)) { None } else { Some(state) }
 }
 
@@ -300,7 +335,7 @@ impl RunningScript for RunState {
     }
 
     fn is_busy(&self) -> bool {
-        self.terminal.is_busy()
+        self.terminals.first.is_busy()
     }
 
     fn next_step_ms(&self) -> Option<u64> {

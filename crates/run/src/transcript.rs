@@ -6,6 +6,8 @@ use std::rc::Rc;
 use setpoint_shell::ShellOutput;
 use setpoint_shell::limits::TEXT_BYTES;
 
+use crate::terminals::TerminalId;
+
 const MAX_ENTRIES: usize = 500;
 
 /// Where a command came from, which decides the shell that runs it.
@@ -56,6 +58,13 @@ pub struct TranscriptEntry {
     pub notices: Vec<String>,
     /// The exit status, or `None` while it runs.
     pub status: Option<u8>,
+    /// The terminal that shows it. Only the page opens others than the first.
+    #[doc(hidden)]
+    pub terminal: TerminalId,
+    /// Orders the entries on a screen. A terminal's command moves below the clicks that came before
+    /// its latest output, so that the new lines of a watch stay in view.
+    #[doc(hidden)]
+    pub position: u64,
 }
 
 impl TranscriptEntry {
@@ -100,7 +109,7 @@ impl Transcript {
     }
 
     /// Adds a running command, and returns its id.
-    pub fn open(&mut self, command: &str, origin: Origin, at_ms: u64) -> u64 {
+    pub fn open(&mut self, command: &str, origin: Origin, terminal: TerminalId, at_ms: u64) -> u64 {
         self.make_room();
         let id = self.next_id;
         self.next_id += 1;
@@ -114,6 +123,8 @@ impl Transcript {
             stderr: String::new(),
             notices: Vec::new(),
             status: None,
+            terminal,
+            position: self.revision,
         }));
         id
     }
@@ -131,6 +142,9 @@ impl Transcript {
         self.revision += 1;
         let entry = Rc::make_mut(&mut self.entries).iter_mut().rfind(|entry| entry.id == id)?;
         let entry = Rc::make_mut(entry);
+        if entry.origin != Origin::Click && !(out.stdout.is_empty() && out.stderr.is_empty()) {
+            entry.position = self.revision;
+        }
         entry.stdout += &out.stdout;
         entry.stderr += &out.stderr;
         entry.status = status;
@@ -140,6 +154,12 @@ impl Transcript {
             }
         }
         Some(entry)
+    }
+
+    /// Drops the entries of a terminal that has been closed.
+    pub(crate) fn clear(&mut self, terminal: TerminalId) {
+        self.revision += 1;
+        Rc::make_mut(&mut self.entries).retain(|entry| entry.terminal != terminal);
     }
 
     /// Drops the oldest finished commands until the transcript is within its limits.

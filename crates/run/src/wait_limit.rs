@@ -40,7 +40,7 @@ impl WaitLimit {
         on_edit: EditorCallback,
     ) -> bool {
         let state = history.state();
-        if !state.terminal.is_busy() && !state.is_working() {
+        if !state.terminals.first.is_busy() && !state.is_working() {
             return false;
         }
         let started = state.transcript.started();
@@ -49,7 +49,7 @@ impl WaitLimit {
         self.peak_pods = self.peak_pods.max(state.world.cluster.stored().count(POD) as u64);
         if state.is_working() {
             history.step(Moment::end_of(u64::MAX), outside);
-        } else if let Some(draft) = state.terminal.draft().map(Draft::of) {
+        } else if let Some(draft) = state.terminals.first.draft().map(Draft::of) {
             _ = history.apply(on_edit(&draft), outside);
         } else if self.steps >= self.base_steps + self.peak_pods * self.steps_per_pod
             || state.is_terminal_stuck()

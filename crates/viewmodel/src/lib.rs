@@ -18,12 +18,14 @@
 pub mod commands;
 pub mod control_plane;
 pub mod fault_presets;
+pub mod files;
 pub mod first_screen;
 pub mod inspect;
 pub mod loops;
 pub mod map;
 pub mod nodes;
 pub mod objects;
+pub mod terminals;
 #[cfg(test)]
 mod tests;
 pub mod timeline;

@@ -43,7 +43,7 @@ impl Timeline {
         let is_crowded = track.inputs.len() as u64 > MAX_MARKS;
         let span = |at_ms: u64| at_ms / (run.end_ms() / MAX_MARKS + 1);
         for (index, logged) in track.inputs.iter().enumerate() {
-            let RunInput::Submit { text, origin: Origin::Typed | Origin::Click } =
+            let RunInput::Submit { text, origin: Origin::Typed | Origin::Click, .. } =
                 &logged.saved.input
             else {
                 continue;

@@ -134,8 +134,42 @@ pub fn to_go_yaml_error(text: &str, error: &ScanError) -> (String, YamlErrorReas
         0 | 1 => format!("yaml: {problem}"),
         _ => format!("yaml: line {}: {problem}", line - u32::from(is_from_parser)),
     };
+    if let Some(line) = field_level_with_dash(text, line, problem) {
+        return (message, YamlErrorReason::LevelWithDash, line);
+    }
     let line = if problem == NO_COLON { last_content_line(text, line) } else { line };
     (message, reason_of(problem), line)
+}
+
+/// Finds a field that starts in the column of its item's dash, if that explains the error.
+///
+/// Where a list is not indented, such a field is valid YAML: it ends the list. The parser then
+/// stops at the next line that belongs to the list.
+fn field_level_with_dash(text: &str, line: u32, problem: &str) -> Option<u32> {
+    if ![NO_PAIR_HERE, NO_KEY, NO_DASH].contains(&problem) {
+        return None;
+    }
+    let indent = |row: &str| row.len() - row.trim_start_matches(' ').len();
+    let is_item = |row: &str| row.trim_start().starts_with("- ");
+    let rows = Vec::from_iter((1..=line).zip(text.lines()).filter(|(_, row)| has_content(row)));
+    let mut upwards = rows.into_iter().rev();
+    let (_, failed) = upwards.clone().next()?;
+    if problem != NO_DASH {
+        upwards.next();
+    }
+    let (number, field) = upwards.next().filter(|(_, row)| !is_item(row) && row.contains(':'))?;
+    let column = indent(field);
+    let (_, item) = upwards.find(|(_, row)| indent(row) <= column)?;
+    let is_in_list = match problem {
+        NO_DASH => true,
+        _ if is_item(failed) => indent(failed) == column,
+        _ => indent(failed) == column + 2,
+    };
+    (is_item(item) && indent(item) == column && is_in_list).then_some(number)
+}
+
+fn has_content(line: &str) -> bool {
+    !matches!(line.trim().as_bytes(), [] | [b'#', ..])
 }
 
 fn reason_of(problem: &str) -> YamlErrorReason {
@@ -167,7 +201,6 @@ fn unfinished_collection(line_start: &str) -> &'static str {
 
 /// The last line before `line` that is neither blank nor a comment.
 fn last_content_line(text: &str, line: u32) -> u32 {
-    let has_content = |text: &str| !matches!(text.trim().as_bytes(), [] | [b'#', ..]);
     let lines = (1..line).zip(text.lines()).filter(|(_, text)| has_content(text));
     lines.last().map_or(line, |(number, _)| number)
 }

@@ -43,6 +43,8 @@ pub enum YamlErrorReason {
     MisplacedPair,
     /// A key or a dash is not in the column of its siblings.
     Misaligned,
+    /// A field of a list's item starts in the column of the dash.
+    LevelWithDash,
     MissingColon,
     /// A quote or bracket is not closed.
     Unclosed,

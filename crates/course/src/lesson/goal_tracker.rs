@@ -6,6 +6,7 @@
 use std::rc::Rc;
 
 use setpoint_insight::goal::next_evaluation_ms;
+use setpoint_run::TerminalId;
 use setpoint_run::history::LoggedInput;
 use setpoint_run::session::OutsideIo;
 use setpoint_run::state::{RunInput, RunState};
@@ -121,7 +122,9 @@ impl GoalTracker {
 
     fn apply_input(&mut self, logged: &Rc<LoggedInput>, run: &Run) {
         let input = logged.saved.input.clone();
-        if matches!(input, RunInput::Interrupt | RunInput::GiveUp) && self.experiment.is_running() {
+        if matches!(input, RunInput::Interrupt(TerminalId::FIRST) | RunInput::GiveUp)
+            && self.experiment.is_running()
+        {
             self.experiment = ExperimentState::Interrupted;
         }
         let on_end = &mut |entry: &TranscriptEntry| self.experiment.on_command_end(entry);
@@ -138,7 +141,7 @@ impl GoalTracker {
         // `exit` ends a script before its last command.
         if let ExperimentState::Running { has_failed, .. } = self.experiment
             && self.state.inputs >= self.own_inputs
-            && !self.state.terminal.is_busy()
+            && !self.state.terminals.first.is_busy()
         {
             self.experiment = ExperimentState::Ended { has_failed };
         }

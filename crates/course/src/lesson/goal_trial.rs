@@ -2,8 +2,9 @@
 
 use setpoint_insight::command_line::headline;
 use setpoint_insight::goal::{GoalEvaluator, GoalResult, next_evaluation_ms};
-use setpoint_run::session::{OutsideIo, ShellSession};
+use setpoint_run::session::OutsideIo;
 use setpoint_run::state::{RunInput, RunState};
+use setpoint_run::terminals::Terminals;
 use setpoint_run::transcript::Transcript;
 use setpoint_run::{Origin, TranscriptEntry};
 
@@ -26,7 +27,7 @@ impl GoalTrial {
         let script = goal.script.clone()?;
         let mut state = state.clone();
         // Nothing that the learner has done to the terminal may affect the result.
-        state.terminal = ShellSession::default();
+        state.terminals = Terminals::default();
         state.transcript = Transcript::default();
         state.world.config = Default::default();
         state.world.watched_goals.clear();
@@ -48,7 +49,7 @@ impl GoalTrial {
             return None;
         }
         self.observe();
-        if self.evaluator.result.holds && !self.state.terminal.is_busy() {
+        if self.evaluator.result.holds && !self.state.terminals.first.is_busy() {
             let GoalTrial { state, evaluator, .. } = self;
             evaluator.observe_fully(&state.world.cluster, &|command| state.run_on_copy(command));
             if evaluator.result.holds {
@@ -70,7 +71,7 @@ impl GoalTrial {
         let outside = &mut OutsideIo { disk: None, on_end };
         match self.script.take() {
             Some(text) => {
-                _ = self.state.apply(RunInput::Submit { text, origin: Origin::Scene }, outside);
+                _ = self.state.apply(RunInput::submit(&text, Origin::Scene), outside);
             }
             None => step_to(&mut self.state, self.limit_ms, outside),
         }

@@ -69,6 +69,10 @@ pub fn on_syntax(error: &yaml::YamlError) -> ManifestHint {
             "This line does not line up. Fields of one parent start in the same column, and so do \
              the dashes of one list."
         }
+        YamlErrorReason::LevelWithDash => {
+            "This field is level with the dash above it. To belong to that item, it must line up \
+             with the word after the dash."
+        }
         YamlErrorReason::MissingColon => "A field needs a colon and a space: `name: value`.",
         YamlErrorReason::Unclosed => {
             "A quote or bracket on or above this line is never closed, or a comma is missing."

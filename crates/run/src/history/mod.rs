@@ -16,6 +16,7 @@ use std::sync::Arc;
 
 use crate::session::OutsideIo;
 use crate::state::{Moment, RunInput, RunState, sooner};
+use crate::terminals::TerminalId;
 use crate::transcript::TranscriptEntry;
 use checkpoints::Checkpoints;
 pub use fingerprint::Fingerprint;
@@ -60,6 +61,7 @@ pub struct LoggedInput {
 pub struct EndedCommand {
     pub id: u64,
     pub source: String,
+    pub terminal: TerminalId,
     pub started_ms: u64,
     pub ended: Moment,
     pub status: u8,
@@ -255,8 +257,9 @@ impl RunHistory {
             if let Some(status) = entry.status.filter(|_| is_new) {
                 let id = entry.id;
                 let source = entry.command.clone();
+                let terminal = entry.terminal;
                 let started_ms = entry.at_ms;
-                let command = EndedCommand { id, source, started_ms, ended, status };
+                let command = EndedCommand { id, source, terminal, started_ms, ended, status };
                 Rc::make_mut(commands).push(Rc::new(command));
             }
             (outside.on_end)(entry);
@@ -305,15 +308,17 @@ impl HistoryTrack {
 
 /// The parts of an undo.
 impl RunHistory {
-    /// The user's latest command, file, or other input that replaced a future, with its index.
+    /// The user's latest command, file, closed terminal, or other input that replaced a future, with its index.
     ///
     /// Any other Ctrl-C or editor's result is undone together with its command.
     pub fn last_undoable(&self) -> Option<(usize, &RunInput)> {
         let given = self.track.inputs.iter().take(self.state.inputs);
         given.enumerate().rev().find_map(|(input_index, logged)| {
             let input = &logged.saved.input;
-            let stands_alone = matches!(input, RunInput::Submit { .. } | RunInput::AddFile { .. })
-                || self.futures.replaced_by(input_index).is_some();
+            let stands_alone = matches!(
+                input,
+                RunInput::Submit { .. } | RunInput::AddFile { .. } | RunInput::CloseTerminal(_)
+            ) || self.futures.replaced_by(input_index).is_some();
             (stands_alone && !logged.saved.is_scene).then_some((input_index, input))
         })
     }

@@ -11,6 +11,7 @@ use crate::history::RunHistory;
 use crate::session::OutsideIo;
 use crate::state::{Moment, RunInput, RunState};
 use crate::task::Pacer;
+use crate::terminals::TerminalId;
 use crate::transcript::{Origin, Outcome};
 
 /// The methods of [`Run`] that may change in any release.
@@ -100,6 +101,15 @@ pub trait RunInternals {
     /// [working](Self::is_working).
     fn begin(&mut self, text: &str, origin: Origin);
 
+    /// Like [`Self::begin`], in any terminal. A terminal's first command opens it.
+    fn begin_in(&mut self, terminal: TerminalId, text: &str, origin: Origin);
+
+    /// Like [`Run::interrupt`], in any terminal.
+    fn interrupt_in(&mut self, terminal: TerminalId);
+
+    /// Closes a terminal other than the first, and ends its command.
+    fn close_terminal(&mut self, terminal: TerminalId);
+
     /// Whether commands have more to do before the clock can move.
     fn is_working(&self) -> bool;
 
@@ -167,7 +177,7 @@ impl RunInternals for Run {
     }
 
     fn has_exited(&self) -> bool {
-        self.state().terminal.has_exited()
+        self.state().terminals.first.has_exited()
     }
 
     fn is_reacting(&self) -> bool {
@@ -232,9 +242,25 @@ impl RunInternals for Run {
     }
 
     fn begin(&mut self, text: &str, origin: Origin) {
+        self.begin_in(TerminalId::FIRST, text, origin);
+    }
+
+    fn begin_in(&mut self, terminal: TerminalId, text: &str, origin: Origin) {
         if !text.trim().is_empty() {
-            let input = RunInput::Submit { text: text.to_owned(), origin };
+            let input = RunInput::Submit { text: text.to_owned(), origin, terminal };
             _ = self.with_history(|history, outside| history.apply(input, outside));
+        }
+    }
+
+    fn interrupt_in(&mut self, terminal: TerminalId) {
+        if self.state().terminals.is_busy(terminal) {
+            _ = self.apply(RunInput::Interrupt(terminal));
+        }
+    }
+
+    fn close_terminal(&mut self, terminal: TerminalId) {
+        if terminal != TerminalId::FIRST && self.state().terminals.get(terminal).is_some() {
+            _ = self.apply(RunInput::CloseTerminal(terminal));
         }
     }
 

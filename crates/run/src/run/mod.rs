@@ -20,6 +20,7 @@ use crate::history::RunHistory;
 use crate::session::OutsideIo;
 use crate::state::{Moment, RunInput};
 use crate::task::{Pacer, block_on};
+use crate::terminals::TerminalId;
 use crate::transcript::{Origin, Outcome, TranscriptEntry};
 use crate::wait_limit::{EditorCallback, WaitLimit};
 pub use internals::RunInternals;
@@ -27,6 +28,8 @@ pub use replay::{Departure, Opened, Replay, replay_paced};
 pub use time_travel::{Arrival, TimeMove};
 
 /// A cluster, its terminal and its clock.
+///
+/// A run that was saved by the page may have more terminals. These methods use the first.
 ///
 /// Cloning is cheap, and gives an independent copy, blocked commands and all:
 ///
@@ -113,13 +116,12 @@ impl Run {
         let on_end = &mut |entry: &TranscriptEntry| {
             entry
                 .outcome()
-                .filter(|_| entry.origin != Origin::Click)
+                .filter(|_| entry.origin != Origin::Click && entry.terminal == TerminalId::FIRST)
                 .into_iter()
                 .for_each(&mut *on_outcome);
         };
         let outside = &mut OutsideIo { disk, on_end };
-        _ = history
-            .apply(RunInput::Submit { text: script.to_owned(), origin: Origin::Typed }, outside);
+        _ = history.apply(RunInput::submit(script, Origin::Typed), outside);
         finish_terminal(history, outside, on_edit, pacer).await;
     }
 
@@ -139,16 +141,14 @@ impl Run {
     /// ```
     pub fn submit(&mut self, text: &str, origin: Origin) {
         if !text.trim().is_empty() {
-            _ = self.apply(RunInput::Submit { text: text.to_owned(), origin });
+            _ = self.apply(RunInput::submit(text, origin));
         }
     }
 
     /// Acts as Ctrl-C: ends the terminal's command with status 130, and drops the commands queued
     /// behind it.
     pub fn interrupt(&mut self) {
-        if self.is_busy() {
-            _ = self.apply(RunInput::Interrupt);
-        }
+        self.interrupt_in(TerminalId::FIRST);
     }
 
     /// Adds a file for `kubectl apply -f NAME` and the shell to read, replacing any of that name.
@@ -205,7 +205,7 @@ impl Run {
 
     /// Whether a command in the terminal is blocked.
     pub fn is_busy(&self) -> bool {
-        self.state().terminal.is_busy()
+        self.state().terminals.first.is_busy()
     }
 
     /// The latest 500 commands, oldest first. Fewer, if they printed more than 32 MiB.

@@ -67,8 +67,8 @@ impl TimeMove {
 /// Advances to the next stop. If there is none in sight, the run is put back as it was.
 async fn forwards(run: &mut Run, stops: &mut StopFinder, pacer: &Pacer) -> Option<String> {
     let start = run.history.clone();
-    let terminal = &start.state().terminal;
-    let deadline_ms = terminal.wake_ms().filter(|_| !terminal.waits_without_deadline());
+    let timed = start.state().terminals.iter().filter(|shell| !shell.waits_without_deadline());
+    let deadline_ms = timed.filter_map(|shell| shell.wake_ms()).max();
     let limit = Moment::end_of(deadline_ms.unwrap_or(0).max(run.end_ms() + HORIZON_MS));
     while let Some(stop) = step(run, stops, limit) {
         if stop.is_some() {

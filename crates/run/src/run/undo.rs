@@ -37,7 +37,8 @@ pub(super) fn describe_undone(input: &RunInput) -> String {
     match input {
         RunInput::Submit { text, .. } => format!("`{}`", headline(text)),
         RunInput::AddFile { name, .. } => format!("saving the file `{}`", headline(name)),
-        RunInput::Interrupt => "Ctrl-C".into(),
+        RunInput::Interrupt(_) => "Ctrl-C".into(),
+        RunInput::CloseTerminal(terminal) => format!("closing terminal {terminal}"),
         RunInput::GiveUp => "stopping the terminal's command".into(),
         RunInput::CloseEditor { saved: Some(_) } => "saving in the editor".into(),
         RunInput::CloseEditor { saved: None } => "closing the editor".into(),

@@ -11,10 +11,12 @@ use crate::history::{
     is_scene_script,
 };
 use crate::state::{END_OF_TIME_MS, RunInput};
+use crate::terminals::{MAX_TERMINALS, TerminalId};
 use crate::transcript::Origin;
 
 const FORMAT: &str = "setpoint-run";
-const VERSION: i64 = 1;
+/// Version 2 added terminals other than the first.
+const VERSION: i64 = 2;
 /// A longer text must name the format within this many bytes, or it is not worth parsing.
 const MAX_UNMARKED_BYTES: usize = 16 << 20;
 const NOT_A_RUN: &str = "This is neither a saved Setpoint run nor a link to one.";
@@ -23,7 +25,8 @@ const NOT_A_RUN: &str = "This is neither a saved Setpoint run nor a link to one.
 /// once however often its run is saved.
 pub(super) fn write(saved: &SavedRun) -> String {
     let mut text = String::new();
-    _ = writeln!(text, r#"{{"format": "{FORMAT}", "version": {VERSION}, "seed": {},"#, saved.seed);
+    let version = lowest_version(saved);
+    _ = writeln!(text, r#"{{"format": "{FORMAT}", "version": {version}, "seed": {},"#, saved.seed);
     write_inputs(&mut text, &saved.inputs);
     for (name, position) in [("end", saved.end), ("now", saved.now)] {
         _ = write!(text, ",\n\"{name}Ms\": {}", position.ms);
@@ -50,6 +53,13 @@ pub(super) fn write(saved: &SavedRun) -> String {
     text + "]}\n"
 }
 
+/// A run with one terminal is written as version 1, so that earlier releases can still open it.
+fn lowest_version(saved: &SavedRun) -> i64 {
+    let replaced = saved.futures.iter().flat_map(|future| &future.inputs);
+    let mut inputs = saved.inputs.iter().chain(replaced);
+    if inputs.all(|saved| saved.input.terminal() == TerminalId::FIRST) { 1 } else { VERSION }
+}
+
 fn write_inputs(text: &mut String, inputs: &[Arc<SavedInput>]) {
     *text += "\"inputs\": [";
     for (index, saved) in inputs.iter().enumerate() {
@@ -66,7 +76,7 @@ fn cached_json(saved: &SavedInput) -> &str {
 
 fn write_input(saved: &SavedInput) -> String {
     let fields = match &saved.input {
-        RunInput::Submit { text, origin } => {
+        RunInput::Submit { text, origin, .. } => {
             let kind = match origin {
                 Origin::Typed => "typed",
                 Origin::Click => "click",
@@ -74,7 +84,8 @@ fn write_input(saved: &SavedInput) -> String {
             };
             map! { "type" => kind, "text" => &**text }
         }
-        RunInput::Interrupt => map! { "type" => "interrupt" },
+        RunInput::Interrupt(_) => map! { "type" => "interrupt" },
+        RunInput::CloseTerminal(_) => map! { "type" => "closeTerminal" },
         RunInput::CloseEditor { saved } => {
             map! { "type" => "closeEditor" }.with("text", saved.clone())
         }
@@ -85,7 +96,9 @@ fn write_input(saved: &SavedInput) -> String {
     };
     let names =
         saved.names.iter().map(|(name, lineage)| (Text::from(name), lineage.as_str().into()));
+    let terminal = Some(saved.input.terminal()).filter(|terminal| *terminal != TerminalId::FIRST);
     let fields = fields
+        .with("terminal", terminal.map(|terminal| u32::from(terminal.number())))
         .with("atMs", saved.at_ms.cast_signed())
         .with("census", saved.fingerprint.write())
         .with("names", (!saved.names.is_empty()).then(|| names.collect::<Value>()))
@@ -183,16 +196,28 @@ fn read_inputs(value: &Value, end_ms: u64, context: &str) -> Result<Vec<Arc<Save
 fn read_input(item: &Value) -> Result<Option<RunInput>, String> {
     let text =
         |key: &str| item[key].as_str().map(String::from).ok_or(format!("\"{key}\" is missing"));
+    let terminal = read_terminal(item)?;
+    let submit = |origin| text("text").map(|text| RunInput::Submit { text, origin, terminal });
     Ok(Some(match text("type")?.as_str() {
-        "typed" => RunInput::Submit { text: text("text")?, origin: Origin::Typed },
-        "click" => RunInput::Submit { text: text("text")?, origin: Origin::Click },
-        "scene" => RunInput::Submit { text: text("text")?, origin: Origin::Scene },
-        "interrupt" => RunInput::Interrupt,
+        "typed" => submit(Origin::Typed)?,
+        "click" => submit(Origin::Click)?,
+        "scene" => submit(Origin::Scene)?,
+        "interrupt" => RunInput::Interrupt(terminal),
+        "closeTerminal" => RunInput::CloseTerminal(terminal),
         "closeEditor" => RunInput::CloseEditor { saved: text("text").ok() },
         "giveUp" => RunInput::GiveUp,
         "file" => RunInput::AddFile { name: text("name")?, text: text("text")? },
         _ => return Ok(None),
     }))
+}
+
+/// An input that names no terminal, as in all of version 1, is for the first.
+fn read_terminal(item: &Value) -> Result<TerminalId, String> {
+    if item["terminal"].is_null() {
+        return Ok(TerminalId::FIRST);
+    }
+    let terminal = number(item, "terminal").ok().and_then(TerminalId::new);
+    terminal.ok_or_else(|| format!("\"terminal\" is not a number from 1 to {MAX_TERMINALS}"))
 }
 
 fn number<T: TryFrom<i64>>(value: &Value, key: &str) -> Result<T, String> {

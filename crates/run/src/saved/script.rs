@@ -11,6 +11,7 @@ use setpoint_shell::quote;
 
 use crate::history::RunHistory;
 use crate::state::RunInput;
+use crate::terminals::TerminalId;
 
 const INTERRUPTED_STATUS: u8 = 130;
 /// Commands that only read or wait, so that leaving one out changes nothing else.
@@ -30,6 +31,7 @@ struct ScriptLine {
     /// `false`.
     order: (u64, bool),
     text: String,
+    terminal: TerminalId,
     started_ms: u64,
     /// `None` if the command was interrupted, is still running, or opened the editor.
     ended_ms: Option<u64>,
@@ -39,9 +41,17 @@ pub fn to_script(history: &RunHistory) -> String {
     let seed = history.seed();
     let mut script = format!("# Replay with: setpoint run --seed {seed} THIS-FILE\n");
     let lines = script_lines(history);
+    if lines.iter().any(|line| line.terminal != TerminalId::FIRST) {
+        script +=
+            "# The run had several terminals. Here they share one shell, and its variables.\n";
+    }
+    let mut terminal = TerminalId::FIRST;
     let mut clock_ms = 0;
     for (index, line) in lines.iter().enumerate() {
         sleep(&mut script, line.started_ms.saturating_sub(clock_ms));
+        if std::mem::replace(&mut terminal, line.terminal) != line.terminal {
+            _ = writeln!(script, "# In terminal {terminal}");
+        }
         let next_ms = lines.get(index + 1).map_or(u64::MAX, |next| next.started_ms);
         let ended_ms = line.ended_ms.filter(|ended_ms| *ended_ms <= next_ms);
         match ended_ms {
@@ -57,9 +67,10 @@ pub fn to_script(history: &RunHistory) -> String {
 
 fn script_lines(history: &RunHistory) -> Vec<ScriptLine> {
     let track = history.track();
-    let command = |id, text: &str, started_ms, ended_ms| ScriptLine {
+    let command = |id, text: &str, terminal, started_ms, ended_ms| ScriptLine {
         order: (id, true),
         text: text.trim_end().to_owned(),
+        terminal,
         started_ms,
         ended_ms,
     };
@@ -67,10 +78,12 @@ fn script_lines(history: &RunHistory) -> Vec<ScriptLine> {
         let is_edit =
             ["kubectl edit ", "k edit "].iter().any(|edit| ended.source.starts_with(edit));
         let ended_ms = (ended.status != INTERRUPTED_STATUS && !is_edit).then_some(ended.ended.ms);
-        command(ended.id, &ended.source, ended.started_ms, ended_ms)
+        command(ended.id, &ended.source, ended.terminal, ended.started_ms, ended_ms)
     }));
     let running = history.end().transcript.entries().filter(|entry| entry.status.is_none());
-    lines.extend(running.map(|entry| command(entry.id, &entry.command, entry.at_ms, None)));
+    lines.extend(
+        running.map(|entry| command(entry.id, &entry.command, entry.terminal, entry.at_ms, None)),
+    );
     for logged in track.inputs.iter() {
         let text = match &logged.saved.input {
             RunInput::AddFile { name, text } => {
@@ -79,11 +92,15 @@ fn script_lines(history: &RunHistory) -> Vec<ScriptLine> {
             RunInput::CloseEditor { saved: Some(text) } => replace_command(text),
             RunInput::CloseEditor { saved: None } => continue,
             // The effects of these are already in the commands above.
-            RunInput::Submit { .. } | RunInput::Interrupt | RunInput::GiveUp => continue,
+            RunInput::Submit { .. }
+            | RunInput::Interrupt(_)
+            | RunInput::CloseTerminal(_)
+            | RunInput::GiveUp => continue,
         };
         let order = (logged.commands_before, false);
         let at_ms = logged.applied_at.ms;
-        lines.push(ScriptLine { order, text, started_ms: at_ms, ended_ms: Some(at_ms) });
+        let terminal = TerminalId::FIRST;
+        lines.push(ScriptLine { order, text, terminal, started_ms: at_ms, ended_ms: Some(at_ms) });
     }
     lines.sort_by_key(|line| line.order);
     lines

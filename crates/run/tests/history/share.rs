@@ -127,7 +127,7 @@ fn a_link_that_is_cut_or_altered_anywhere_is_refused_or_unharmed() {
 fn what_cannot_be_opened_is_refused_with_its_reason() {
     let with = |old, new| edited(VERSION_1, old, new);
     for (text, reason) in [
-        (with("\"version\": 1", "\"version\": 2"), "newer Setpoint: it is in format 2"),
+        (with("\"version\": 1", "\"version\": 3"), "newer Setpoint: it is in format 3"),
         (with("\"interrupt\"", "\"teleport\""), "newer Setpoint: it has an input of the unknown"),
         (with("\"endMs\": ", "\"endMs\": 999999999"), "later than the clock can go"),
         (with("\"seed\": 1", "\"seed\": -1"), "damaged: \"seed\" is missing or out of range"),

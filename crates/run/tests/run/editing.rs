@@ -117,3 +117,18 @@ fn inspecting_leaves_no_trace() {
     assert_eq!(events.text.matches("SuccessfulCreate").count(), 3);
     assert_eq!(run.revision(), revision);
 }
+
+#[test]
+fn a_field_that_is_level_with_its_items_dash_is_marked_and_not_the_line_after_it() {
+    for containers in [
+        "  - name: a\n  image: b\n    ports: []",
+        "  - name: a\n  image: b\n\n    # note\n    ports:\n    - containerPort: 1",
+        "  - name: a\n  image: b\n  - name: c",
+        "    - name: a\n    image: b\n      ports: []",
+        "  - name: a\n  image: b",
+    ] {
+        let head = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n";
+        let hints = Run::new(1).hints_on(&format!("{head}{containers}\n"));
+        assert_eq!(hints[0].line, 7, "{containers}\n{hints:?}");
+    }
+}

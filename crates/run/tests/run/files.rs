@@ -47,3 +47,21 @@ fn a_file_that_is_refused_leaves_the_old_one() {
     assert!(run.add_file("a", &vec![b'x'; 33 << 20]).unwrap_err().contains("MiB"));
     assert_eq!(stdout(&mut run, "cat a"), "ok");
 }
+
+#[test]
+fn files_are_renamed_and_removed_by_commands() {
+    let mut run = Run::new(1);
+    stdout(&mut run, "echo a > a; echo b > -b; echo c > dir/c; mv a dir; mv -- -b b; rm dir/c");
+    assert_eq!(Vec::from_iter(run.files()), [("b", "b\n"), ("dir/a", "a\n")]);
+    assert_eq!(stdout(&mut run, "rm -f nope"), "");
+    for (command, error) in [
+        ("rm nope", "rm: cannot remove 'nope': No such file or directory\n"),
+        ("rm dir", "rm: cannot remove 'dir': Is a directory\n"),
+        ("rm -r dir", "rm: the option -r is not simulated\n"),
+        ("mv b new/", "mv: cannot move 'b' to 'new/': Is a directory\n"),
+        ("mv b", "mv: give one file, and its new name\n"),
+    ] {
+        assert_eq!(stderr(&mut run, command), error);
+    }
+    assert_eq!(run.files().count(), 2);
+}

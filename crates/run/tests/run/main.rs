@@ -8,6 +8,7 @@ mod files;
 mod sim;
 mod slices;
 mod terminal;
+mod terminals;
 
 use setpoint::Run;
 use setpoint_test_driver::{opening_run, stderr, stdout};
