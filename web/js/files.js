@@ -34,6 +34,30 @@ export class Files {
 
 /** The files that come with Setpoint. */
 export class ShippedFiles extends Files {
+  #locate;
+  /** @type {Map<string, Promise<unknown>>} */
+  #scripts = new Map();
+
+  /**
+   * @param {(name: string) => Promise<Response>} open
+   * @param {(name: string) => URL | undefined} [locate] A file's address, if it has one.
+   */
+  constructor(open, locate = () => undefined) {
+    super(open);
+    this.#locate = locate;
+  }
+
+  /**
+   * Runs a script, and returns what it exports. A security policy may refuse a `blob:` address, so
+   * one is used only for a file that has no address of its own.
+   * @param {string} name
+   * @returns {Promise<unknown>}
+   */
+  script(name) {
+    const blob = async () => new Blob([new TextDecoder().decode(await super.bytes(name))], { type: "text/javascript" });
+    return once(this.#scripts, name, async () => run(this.#locate(name) ?? new URL(URL.createObjectURL(await blob()))));
+  }
+
   /**
    * Markdown is shipped as a JSON string, since site generators would turn it into a page.
    * @override
@@ -86,7 +110,25 @@ export class ShippedFiles extends Files {
  * @returns {ShippedFiles}
  */
 export function filesAt(site) {
-  return new ShippedFiles((name) => download(new URL(`${name}?v=${BUILD}`, site)));
+  const locate = (/** @type {string} */ name) => new URL(`${name}?v=${BUILD}`, site);
+  return new ShippedFiles((name) => download(locate(name)), locate);
+}
+
+/**
+ * Runs a classic script, which passes its exports in an event on its own element. With `import()`,
+ * a browser would remember a failure, and a bundler would try to resolve the address.
+ * @param {URL} url
+ * @returns {Promise<unknown>}
+ */
+function run(url) {
+  const script = Object.assign(document.createElement("script"), { src: url.href });
+  const shown = url.href.replace(`?v=${BUILD}`, "");
+  return new Promise((resolve, reject) => {
+    script.addEventListener("exports", (event) => resolve(/** @type {CustomEvent} */ (event).detail));
+    script.addEventListener("load", () => reject(new Error(`${shown} is damaged.`)));
+    script.addEventListener("error", () => reject(new Error(`${shown} could not be loaded. Check the connection.`)));
+    document.head.append(script);
+  }).finally(() => script.remove());
 }
 
 /**

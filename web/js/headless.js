@@ -17,7 +17,7 @@ export const packaged = new ShippedFiles(async (name) => {
   // A static `import` would make bundlers look for a browser version of the module.
   const disk = url.protocol === "file:" && globalThis.process?.getBuiltinModule("node:fs/promises");
   return disk ? new Response(await disk.readFile(url)) : download(url);
-});
+}, (name) => LOCATIONS[name]);
 
 /** Clusters share an instance, since a test suite may make thousands and a browser allows far fewer. */
 class SharedInstance {

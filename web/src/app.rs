@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use crate::course::CourseRoute;
+use crate::dock::Dock;
 use crate::faults::ActiveFaults;
 use crate::figure::GoalBar;
 use crate::forms::DialogHost;
@@ -15,7 +16,7 @@ use crate::loops::LoopsPanel;
 use crate::pages::page;
 use crate::reveal::sync_visibility_styles;
 use crate::script_panel::{CounterexampleBar, ScriptPanel};
-use crate::terminal::Terminal;
+use crate::splitter::{Edge, Splitter};
 use crate::timeline::Timeline;
 use crate::ui::Ui;
 use crate::views::StageViews;
@@ -44,8 +45,8 @@ pub fn App(ui: Ui) -> impl IntoView {
             on:focusin=move |_| ui.narrator.enable()
             on:click=move |_| ui.narrator.enable()
             on:dragover=|event| event.prevent_default()
-            on:drop=move |event| ui.dialogs.receive_transfer(&event, event.data_transfer())
-            on:paste=move |event| ui.dialogs.receive_transfer(&event, event.clipboard_data())
+            on:drop=move |event| ui.files.receive_transfer(&event, event.data_transfer())
+            on:paste=move |event| ui.files.receive_transfer(&event, event.clipboard_data())
         >
             <div class="frame">
                 <Header ui theme />
@@ -62,7 +63,7 @@ pub fn App(ui: Ui) -> impl IntoView {
     .into_any()
 }
 
-/// The stage, the timeline, the inspector and the terminal.
+/// The stage, the timeline, the inspector and the dock.
 fn simulator_area(ui: Ui) -> AnyView {
     let session = ui.session;
     let is_all_terminal = move || {
@@ -78,7 +79,7 @@ fn simulator_area(ui: Ui) -> AnyView {
     });
     view! {
         <div class="work" role=ui.landmark("main") aria-label="Simulator" hidden=move || *ui.course.route.read() == CourseRoute::Catalogue>
-            <button class="skip" data-part="terminal" on:click=move |_| ui.focus_on(".prompt textarea")>
+            <button class="skip" data-part="terminal" on:click=move |_| ui.focus_prompt()>
                 "Skip to the terminal"
             </button>
             <div class="app" class:is-all-terminal=is_all_terminal>
@@ -89,16 +90,48 @@ fn simulator_area(ui: Ui) -> AnyView {
                         <LoopsPanel ui />
                     </div>
                     <Timeline ui />
-                    <Inspector ui />
+                    {side_pane(ui)}
                     <GuideMessages ui />
                 </div>
                 <ActiveFaults session />
                 <Guide ui />
-                <Terminal ui />
+                <Dock ui />
             </div>
             <button class="skip" hidden=move || !ui.tutor.is_open() on:click=move |_| ui.return_to_lesson()>
                 "Back to the lesson"
             </button>
+        </div>
+    }
+    .into_any()
+}
+
+/// The side panel. It can be resized unless a lesson or the host has chosen the panels.
+fn side_pane(ui: Ui) -> AnyView {
+    let pane = ui.panes.side;
+    let is_resizable = Memo::new(move |_| ui.session.visibility.panels.read().is_none());
+    let splitter = Splitter {
+        name: "Width of the side panel",
+        pane,
+        edge: Edge::Left,
+        target: ".side",
+        min_size: 260.0,
+        on_resize: None,
+    };
+    // An answer must not go to a panel that cannot be seen.
+    Effect::new(move |is_running: Option<()>| {
+        ui.session.selection.inspector_wanted.track();
+        if is_running.is_some() {
+            pane.set_collapsed(false);
+        }
+    });
+    view! {
+        <div
+            class="side-pane"
+            class:is-collapsed=move || is_resizable.get() && pane.is_collapsed.get()
+            style=("--side-size", move || pane.css_size().filter(|_| is_resizable.get()))
+        >
+            {move || is_resizable.get().then(|| splitter.render())}
+            <Inspector ui />
         </div>
     }
     .into_any()

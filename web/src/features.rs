@@ -9,6 +9,7 @@
 //! | `authoring` | The lesson editor, and the test of a lesson |
 //! | `decoder` | The decoding of files that users bring |
 //! | `dialogs` | Every form in a dialog |
+//! | `editor` | The editor of files in the dock |
 //! | `panels` | The map, the control plane, and the inspector's tabs other than the reconcile |
 //! | `scripts` | The editor of controller scripts, and its checker |
 
@@ -104,7 +105,8 @@ fn run_eagerly(mut future: Pin<Box<dyn Future<Output = ()>>>) {
     }
 }
 
-fn failure(reason: String, retry: Box<dyn Fn()>) -> AnyView {
+/// Says why a part could not be loaded, with a button that tries again.
+pub fn failure(reason: String, retry: Box<dyn Fn()>) -> AnyView {
     view! {
         <div class="row nudge wait load-failure" role="alert">
             <p class="grow">"This part of Setpoint did not load." <br /> <small>{reason}</small></p>

@@ -1,13 +1,15 @@
-//! The run's files in the "Apply YAML" dialog: adding them, and which of them the editor shows.
+//! The state of the editor in the dock: the run's files, and which of them it shows.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use setpoint::Run;
 use setpoint_run::RunInternals;
+use setpoint_viewmodel::files;
 use web_sys::{DataTransfer, Event, File, FileList};
 
-use super::{Dialog, Dialogs};
 use crate::editor::Buffer;
 use crate::files::read_text;
+use crate::panes::Panes;
 use crate::session::Session;
 use crate::signals::set_if_changed;
 use crate::storage::{Storage, TextVersion, VersionedText, keys};
@@ -15,14 +17,14 @@ use crate::storage::{Storage, TextVersion, VersionedText, keys};
 /// The most that kubectl reads from one file, allowing for a file that is saved as UTF-16.
 const MAX_FILE_MIB: u32 = 6;
 
-/// The editor's state. It outlives the dialog, so that closing the dialog by mistake loses nothing.
+/// It outlives the editor's pane, so that closing the pane loses nothing.
 #[derive(Clone, Copy)]
 pub struct FileEditor {
+    session: Session,
+    panes: Panes,
     pub buffer: Buffer,
     /// The file in the buffer, or `None` for pasted text.
     pub open: RwSignal<Option<String>>,
-    /// Counts the files that have been added.
-    pub added_count: RwSignal<u64>,
     /// The pasted text, while the buffer holds a file.
     pasted: RwSignal<String>,
     /// The open file's text, as it was last read or written.
@@ -32,15 +34,22 @@ pub struct FileEditor {
 }
 
 impl FileEditor {
-    pub fn new(storage: Storage) -> FileEditor {
+    pub fn new(session: Session, panes: Panes, storage: Storage) -> FileEditor {
         FileEditor {
+            session,
+            panes,
             buffer: Buffer::default(),
             open: RwSignal::default(),
-            added_count: RwSignal::default(),
             pasted: RwSignal::default(),
             written: StoredValue::default(),
             replaced: VersionedText::new(storage, keys::MANIFEST),
         }
+    }
+
+    /// Shows the editor, and gives it the focus.
+    pub fn open_editor(self) {
+        self.panes.show_editor();
+        self.buffer.wants_focus.set(true);
     }
 
     /// The open file's name and text, if it has edits that have not been written to it.
@@ -50,9 +59,9 @@ impl FileEditor {
     }
 
     /// Writes the buffer to its file, if it has one. Returns whether nothing is left unsaved.
-    pub fn save(self, session: Session) -> bool {
+    pub fn save(self) -> bool {
         let Some((name, text)) = self.unsaved() else { return true };
-        let is_saved = text == read(session, &name) || self.add(session, &name, &text);
+        let is_saved = text == self.read(&name) || self.add(&name, &text);
         if is_saved {
             self.written.set_value(text);
         }
@@ -61,12 +70,12 @@ impl FileEditor {
 
     /// Shows another file, or the pasted text for `None`. Does nothing if the open file cannot be
     /// saved.
-    pub fn switch(self, session: Session, name: Option<String>) {
-        if !self.save(session) {
+    pub fn switch(self, name: Option<String>) {
+        if !self.save() {
             return;
         }
         self.pasted.set(self.pasted());
-        let text = name.as_ref().map_or(self.pasted.get_untracked(), |name| read(session, name));
+        let text = name.as_ref().map_or(self.pasted.get_untracked(), |name| self.read(name));
         self.written.set_value(text.clone());
         self.buffer.load(text);
         self.open.set(name);
@@ -103,55 +112,96 @@ impl FileEditor {
         }
     }
 
-    /// Reloads the open file, which commands may have changed or removed since the editor was last
-    /// shown.
-    pub fn refresh(self, session: Session) {
-        let Some(name) = self.open.get_untracked().filter(|_| self.unsaved().is_none()) else {
-            return;
-        };
-        if session.engine.with_run(|run| run.files().all(|file| file.0 != name)) {
-            self.switch(session, None);
-        } else if read(session, &name) != *self.buffer.text.read_untracked() {
-            self.switch(session, Some(name));
+    /// The open file's name and text, whether or not it has been edited.
+    pub fn shown(self) -> Option<(String, String)> {
+        self.open.get_untracked().map(|name| (name, self.buffer.text.get_untracked()))
+    }
+
+    /// Reopens a file, with the text that it had in the editor.
+    pub fn resume(self, name: String, text: String) {
+        self.switch(Some(name));
+        self.buffer.text.set(text);
+    }
+
+    /// Reloads the open file if a command or a rewind has changed or removed it. Edits that have
+    /// not been written to it stay.
+    pub fn refresh(self) {
+        let Some(name) = self.open.get_untracked() else { return };
+        let is_current = self.session.engine.with_run(|run| {
+            let file = run.files().find(|file| file.0 == name);
+            file.map(|(_, text)| text == *self.written.read_value())
+        });
+        if is_current != Some(true) && self.unsaved().is_none() {
+            self.switch(is_current.map(|_| name));
         }
     }
 
-    async fn read_and_open(self, session: Session, file: File) {
+    pub fn create(self, name: String, text: &str) {
+        if self.save() && self.add(&name, text) {
+            self.switch(Some(name));
+        }
+    }
+
+    pub fn rename(self, new_name: String) {
+        if self.run_on_open_file(&|name| files::rename(name, &new_name)) {
+            self.open.set(Some(new_name));
+        }
+    }
+
+    /// Removes the open file, and shows the next one.
+    pub fn remove(self) {
+        let index = self.session.engine.with_run(|run| {
+            run.files().position(|file| Some(file.0) == self.open.read_untracked().as_deref())
+        });
+        if self.run_on_open_file(&files::remove) {
+            let next = self.session.engine.with_run(|run| {
+                run.files().take(index.unwrap_or(0) + 1).last().map(|file| file.0.to_owned())
+            });
+            self.switch(next);
+        }
+    }
+
+    /// Saves the open file first, so that Undo brings back all that was typed in it.
+    fn run_on_open_file(self, command: &dyn Fn(&str) -> String) -> bool {
+        let Some(name) = self.open.get_untracked().filter(|_| self.save()) else { return false };
+        self.session.click(&command(&name)).map_err(|reason| self.show_error(reason)).is_ok()
+    }
+
+    async fn read_and_open(self, file: File) {
         let text = read_text(&file).await;
         if self.open.is_disposed() {
             return;
         }
         match text {
-            Ok(text) => self.on_file_read(session, file.name(), &text),
+            Ok(text) => self.on_file_read(file.name(), &text),
             Err(reason) => self.show_error(reason),
         }
     }
 
-    fn on_file_read(self, session: Session, name: String, text: &str) {
-        if self.add(session, &name, text) {
+    fn on_file_read(self, name: String, text: &str) {
+        if self.add(&name, text) {
             // Another file of the same batch may have been refused.
             let problem = self.buffer.error.get_untracked();
-            session.messages.announce(&format!("Opened {name}."));
-            self.switch(session, Some(name));
+            self.session.messages.announce(&format!("Opened {name}."));
+            self.switch(Some(name));
             self.buffer.error.set(problem);
-            *self.added_count.write() += 1;
         }
     }
 
-    fn add(self, session: Session, name: &str, text: &str) -> bool {
-        let result =
-            session.ensure_idle().and_then(|()| session.drive(|run| run.add_text_file(name, text)));
-        set_if_changed(session.is_touched, true);
-        session.refresh();
+    fn add(self, name: &str, text: &str) -> bool {
+        let result = self
+            .session
+            .ensure_idle()
+            .and_then(|()| self.session.drive(|run| run.add_text_file(name, text)));
+        set_if_changed(self.session.is_touched, true);
+        self.session.refresh();
         result.map_err(|reason| self.show_error(reason)).is_ok()
     }
 
-    fn show_error(self, reason: String) {
+    pub fn show_error(self, reason: String) {
         self.buffer.error.write().get_or_insert_default().extend([reason.as_str(), "\n"]);
     }
-}
 
-impl Dialogs {
     /// Handles the files of a drop or a paste. Plain text is left to the field that it was meant
     /// for.
     pub fn receive_transfer(self, event: &Event, transfer: Option<DataTransfer>) {
@@ -167,24 +217,23 @@ impl Dialogs {
 
     /// Adds the files to the run, and shows them.
     pub fn receive(self, list: &FileList) {
-        self.files.save(self.session);
-        self.files.buffer.error.set(None);
-        self.open(Dialog::Manifest);
+        self.save();
+        self.buffer.error.set(None);
+        self.open_editor();
         for file in (0..list.length()).filter_map(|index| list.get(index)) {
             if file.size() > f64::from(MAX_FILE_MIB << 20) {
-                self.files.show_error(format!(
+                self.show_error(format!(
                     "{}: larger than the limit of {MAX_FILE_MIB} MiB",
                     file.name()
                 ));
             } else {
-                spawn_local(self.files.read_and_open(self.session, file));
+                spawn_local(self.read_and_open(file));
             }
         }
     }
-}
 
-fn read(session: Session, name: &str) -> String {
-    session
-        .engine
-        .with_run(|run| run.files().find(|file| file.0 == name).unwrap_or_default().1.into())
+    fn read(self, name: &str) -> String {
+        let text = |run: &Run| run.files().find(|file| file.0 == name).unwrap_or_default().1.into();
+        self.session.engine.with_run(text)
+    }
 }

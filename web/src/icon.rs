@@ -20,6 +20,8 @@ pub const INSPECT: &str = "M7 2.5a4.5 4.5 0 1 0 .01 0M10.3 10.3 14 14";
 pub const GRIP: &str = "M6 4h.1M10 4h.1M6 8h.1M10 8h.1M6 12h.1M10 12h.1";
 pub const CHECK: &str = "M3 8.5l3.3 3.3L13 4.5";
 pub const LEFT: &str = "M10 3.5 5.5 8l4.5 4.5";
+pub const GROW: &str = "M5 5.5l3-3 3 3M5 10.5l3 3 3-3";
+pub const SHRINK: &str = "M5 3l3 3 3-3M5 13l3-3 3 3";
 pub const UP: &str = "M3.5 10 8 5.5l4.5 4.5";
 pub const DOWN: &str = "M3.5 6 8 10.5 12.5 6";
 

@@ -42,6 +42,7 @@ const STYLES: &str = concat!(
     include_str!("../styles/dialog.css"),
     include_str!("../styles/storage.css"),
     include_str!("../styles/editor.css"),
+    include_str!("../styles/dock.css"),
     include_str!("../styles/script-editor.css"),
     include_str!("../styles/figure.css"),
 );

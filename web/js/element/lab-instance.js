@@ -9,7 +9,7 @@ import { Files, download } from "../files.js";
 /**
  * @typedef {object} InstanceOptions
  * @property {HTMLElement} container
- * @property {Files} files
+ * @property {import("../files.js").ShippedFiles} files
  * @property {string | undefined} site
  * @property {(report: Report) => void} onReport
  * @property {(crash: Error) => void} onCrash
@@ -71,6 +71,7 @@ export class LabInstance {
       site,
       store,
       load: (file) => this.#load(file),
+      loadScript: (file) => files.script(file),
       report: (report) => this.#report(report),
     });
     // One file may lead to another, as the catalogue does to a lesson.

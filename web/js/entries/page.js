@@ -27,7 +27,13 @@ if (isSupported()) start().catch(fail);
 async function start() {
   const engine = await Engine.start(files, fail);
   await store.refresh();
-  engine.exports.startPage(shadow(), { site, store, load: (name) => files.bytes(name), report() {} });
+  engine.exports.startPage(shadow(), {
+    site,
+    store,
+    load: (name) => files.bytes(name),
+    loadScript: (name) => files.script(name),
+    report() {},
+  });
   if (site) await files.prefetchCode();
 }
 

@@ -91,5 +91,7 @@ export interface Host {
   site: string | undefined;
   store: Store;
   load(name: string): Promise<Uint8Array>;
+  /** Runs a script, and gives what it exports. */
+  loadScript(name: string): Promise<unknown>;
   report(report: Report): void;
 }

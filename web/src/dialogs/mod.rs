@@ -1,6 +1,4 @@
-//! Which dialog is open, and the text in its editors, which outlives the dialog.
-
-mod files;
+//! Which dialog is open, and the text of `kubectl edit`, which outlives the dialog.
 
 use leptos::html;
 use leptos::prelude::*;
@@ -11,16 +9,16 @@ use wasm_bindgen::JsCast;
 
 use crate::session::Session;
 use crate::storage::{Storage, TextVersion, VersionedText, keys};
-pub use files::FileEditor;
 
 #[derive(Clone)]
 pub enum Dialog {
     Relabel(Box<PodView>),
     Selector(Box<ServiceView>),
-    Manifest,
     Share,
     Work,
     Embed,
+    /// The lesson that is being written, as Markdown.
+    EmbedLesson(String),
     Edit(Draft),
     Export,
     Inspect(InspectTarget),
@@ -31,7 +29,6 @@ pub struct Dialogs {
     pub element: NodeRef<html::Dialog>,
     pub shown: RwSignal<Option<Dialog>>,
     session: Session,
-    pub files: FileEditor,
     /// The text that `kubectl edit` opened, and the learner's edited version of it.
     pub edit: RwSignal<Option<(String, String)>>,
     /// Cancelled edits are saved, because Escape cancels an edit and vi users press it out of
@@ -45,33 +42,9 @@ impl Dialogs {
             element: NodeRef::new(),
             shown: RwSignal::default(),
             session,
-            files: FileEditor::new(storage),
             edit: RwSignal::default(),
             cancelled_edits: VersionedText::new(storage, keys::CANCELLED_EDIT),
         }
-    }
-
-    /// Returns the name and text of the file that is on screen or has unwritten edits.
-    pub fn file_in_editor(self) -> Option<(String, String)> {
-        // A browser may fire `change` as the page is left, which writes the file. So a file that is
-        // on screen is returned even if it has no unwritten edits.
-        let is_shown = matches!(*self.shown.read_untracked(), Some(Dialog::Manifest));
-        let shown = self.files.open.get_untracked().filter(|_| is_shown);
-        self.files.unsaved().or(shown.zip(Some(self.files.buffer.text.get_untracked())))
-    }
-
-    /// Subscribes the current effect to the contents of the editors.
-    pub fn track(self) {
-        self.shown.track();
-        self.files.buffer.text.track();
-        self.edit.track();
-    }
-
-    /// Reopens a file that [`file_in_editor`](Self::file_in_editor) returned.
-    pub fn resume_file(self, name: String, text: String) {
-        self.files.switch(self.session, Some(name));
-        self.files.buffer.text.set(text);
-        self.open(Dialog::Manifest);
     }
 
     /// Ends `kubectl edit`. `saved` is the edited text, or `None` if the edit was cancelled.
@@ -99,7 +72,6 @@ impl Dialogs {
     }
 
     pub fn close(self) {
-        self.files.save(self.session);
         if let Some(element) = self.element.get_untracked() {
             element.close();
         }

@@ -1,26 +1,19 @@
-//! Highlights YAML as HTML, a line at a time. It uses heuristics and not a parser, and never drops
-//! a character.
+//! Highlights read-only YAML as HTML, a line at a time, so that showing it needs no download. It
+//! uses heuristics and not a parser, and never drops a character.
 
-pub fn html(text: &str, marked: &[u32]) -> String {
+/// Returns a `<div>` for each line.
+pub fn listing(text: &str) -> String {
     // The indentation of the field whose `|` or `>` block is being read.
     let mut block: Option<usize> = None;
-    by_line(text, marked, |html, line| {
-        let (indent, content) = line.split_at(line.len() - line.trim_start_matches(' ').len());
-        *html += indent;
-        if block.is_some_and(|outer| content.is_empty() || indent.len() > outer) {
-            push(html, "", content);
-        } else {
-            block = push_content(html, content).map(|dashes| indent.len() + dashes);
-        }
-    })
-}
-
-/// Returns a `<div>` for each line. Lines whose numbers are in `marked` are flagged as wrong.
-pub fn by_line(text: &str, marked: &[u32], mut highlight: impl FnMut(&mut String, &str)) -> String {
     let mut html = String::new();
-    for (number, line) in (1..).zip(text.split('\n')) {
-        html += if marked.contains(&number) { "<div class=\"is-wrong\">" } else { "<div>" };
-        highlight(&mut html, line);
+    for line in text.trim_end().split('\n') {
+        let (indent, content) = line.split_at(line.len() - line.trim_start_matches(' ').len());
+        html.extend(["<div>", indent]);
+        if block.is_some_and(|outer| content.is_empty() || indent.len() > outer) {
+            push(&mut html, "", content);
+        } else {
+            block = push_content(&mut html, content).map(|dashes| indent.len() + dashes);
+        }
         html += "</div>";
     }
     html
@@ -66,7 +59,7 @@ fn comment_start(content: &str) -> usize {
     content.len()
 }
 
-pub fn push(html: &mut String, class: &str, text: &str) {
+fn push(html: &mut String, class: &str, text: &str) {
     let escaped = text.replace('&', "&amp;").replace('<', "&lt;");
     if class.is_empty() || text.is_empty() {
         *html += &escaped;
@@ -75,17 +68,12 @@ pub fn push(html: &mut String, class: &str, text: &str) {
     }
 }
 
-/// Shows each span as `[class text]`.
-#[cfg(test)]
-pub fn sketch(html: &str) -> String {
-    let html = html.replace("<span class=\"", "[").replace("\">", " ");
-    html.replace("</span>", "]").replace("<div>", "").replace("</div>", "\n")
-}
-
 #[cfg(test)]
 mod tests {
+    /// Shows each span as `[class text]`.
     fn sketch(text: &str) -> String {
-        super::sketch(&super::html(text, &[]))
+        let html = super::listing(text).replace("<span class=\"", "[").replace("\">", " ");
+        html.replace("</span>", "]").replace("<div>", "").replace("</div>", "\n")
     }
 
     #[test]
@@ -104,6 +92,6 @@ mod tests {
 
     #[test]
     fn markup_stays_text() {
-        assert_eq!(super::html("<b>&lt;", &[1]), "<div class=\"is-wrong\">&lt;b>&amp;lt;</div>");
+        assert_eq!(super::listing("<b>&lt;"), "<div>&lt;b>&amp;lt;</div>");
     }
 }

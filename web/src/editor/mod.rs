@@ -1,19 +1,20 @@
-//! The code editor: a plain `<textarea>` over a highlighted copy of its text.
-//!
-//! The browser handles the caret, undo and input methods, and Tab moves the focus as usual.
+//! The code editor. It is CodeMirror, which `js/editor` sets up and the host loads on first use.
 
+mod bindings;
 mod highlight;
-mod markdown;
-mod rhai;
+mod loader;
 
-use leptos::html::Textarea;
+use leptos::html::Div;
 use leptos::prelude::*;
+use serde::Serialize;
 use setpoint::Hint;
+use setpoint_run::manifest_completion::Suggestion;
 
+use crate::features::failure;
 use crate::text::prose;
-
-/// A longer text is not highlighted, because doing so on every key press would cause lag.
-const MAX_HIGHLIGHTED_BYTES: usize = 200_000;
+use bindings::CodeEditor;
+pub use highlight::listing;
+pub use loader::Editors;
 
 /// An editor's text and its errors.
 #[derive(Clone, Copy, Default)]
@@ -22,6 +23,8 @@ pub struct Buffer {
     /// The error as kubectl printed it.
     pub error: RwSignal<Option<String>>,
     pub hints: RwSignal<Vec<Hint>>,
+    /// Set this to give the editor the focus, as soon as it is on the screen.
+    pub wants_focus: RwSignal<bool>,
 }
 
 impl Buffer {
@@ -33,106 +36,156 @@ impl Buffer {
 }
 
 /// The kind of text that an editor holds.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
 pub struct Language {
     /// The field's accessible name.
-    pub name: &'static str,
-    pub placeholder: &'static str,
-    /// Gives a `<div>` of escaped HTML for each line, and flags those whose numbers it is given.
-    pub highlight: fn(&str, &[u32]) -> String,
+    name: &'static str,
+    placeholder: &'static str,
+    /// A key of `SYNTAXES`, in `js/editor/syntaxes.js`.
+    syntax: &'static str,
 }
 
 impl Language {
-    const MANIFEST: Language = Language {
+    pub const MANIFEST: Language = Language {
         name: "Manifest",
-        placeholder: "apiVersion: apps/v1\nkind: Deployment\n…",
-        highlight: highlight::html,
+        placeholder: "Type or paste YAML, or drop files here",
+        syntax: "yaml",
     };
     pub const LESSON: Language =
-        Language { name: "Text of the lesson", placeholder: "", highlight: markdown::html };
-    pub const SCRIPT: Language =
-        Language { name: "Script", placeholder: "", highlight: rhai::html };
+        Language { name: "Text of the lesson", placeholder: "", syntax: "markdown" };
+    pub const SCRIPT: Language = Language { name: "Script", placeholder: "", syntax: "rhai" };
+    pub const SCRIPT_FILE: Language = Language { syntax: "rhai", ..Language::TEXT_FILE };
+    pub const TEXT_FILE: Language =
+        Language { name: "Text of the file", placeholder: "", syntax: "text" };
 }
+
+/// Takes the text on each side of the caret.
+pub type Suggest = Callback<(String, String), Vec<Suggestion>>;
 
 #[component]
 pub fn Editor(
+    editors: Editors,
     buffer: Buffer,
+    language: Language,
+    /// Called on Ctrl-Enter, and on Vim's `:w`.
     apply: Callback<()>,
-    #[prop(default = Language::MANIFEST)] language: Language,
+    /// Called after each edit by the user, with the line of the caret.
+    on_edit: Callback<u32>,
+    /// Called on Vim's `:q`.
+    #[prop(optional)]
+    quit: Option<Callback<()>>,
+    /// Called when the editor loses the focus.
+    #[prop(optional)]
+    on_leave: Option<Callback<()>>,
+    #[prop(optional)] suggest: Option<Suggest>,
 ) -> impl IntoView {
-    let Buffer { text, error, hints } = buffer;
-    let field = NodeRef::<Textarea>::new();
-    let is_plain = move || text.read().len() > MAX_HIGHLIGHTED_BYTES;
-    let highlighted = move || {
-        let marked: Vec<u32> = hints.read().iter().map(|hint| hint.line).collect();
-        if is_plain() { String::new() } else { (language.highlight)(&text.read(), &marked) }
+    let parent = NodeRef::<Div>::new();
+    let mounted = RwSignal::new_local(None::<CodeEditor>);
+    let edit = move |text: String, line: u32| {
+        buffer.text.set(text);
+        on_edit.try_run(line);
     };
+    let act = move |action: String| {
+        let callback = match action.as_str() {
+            "apply" => Some(apply),
+            "quit" => quit,
+            _ => on_leave,
+        };
+        callback.and_then(|callback| callback.try_run(()));
+    };
+    let suggest = move |before, after| {
+        suggest.and_then(|suggest| suggest.try_run((before, after))).unwrap_or_default()
+    };
+
+    editors.load();
+    Effect::new(move || {
+        if let (Some(Ok(library)), Some(parent)) = (editors.library.get(), parent.get())
+            && mounted.read_untracked().is_none()
+        {
+            mounted.set(Some(library.mount(&parent, language, edit, act, suggest)));
+        }
+    });
+    on_cleanup(move || _ = mounted.try_get_untracked().flatten().map(|editor| editor.destroy()));
+    follow_buffer(mounted, buffer, editors);
+
+    // If the editor cannot be loaded, as when the network has gone, a plain field does its work.
+    let stand_in = move || match editors.library.get() {
+        Some(Ok(_)) => ().into_any(),
+        None => view! { <p class="loading" role="status">"Loading…"</p> }.into_any(),
+        Some(Err(reason)) => view! {
+            <textarea
+                aria-label=language.name
+                autocapitalize="off"
+                spellcheck="false"
+                prop:value=move || buffer.text.get()
+                on:input=move |event| edit(event_target_value(&event), 1)
+                on:change=move |_| act("leave".into())
+            ></textarea>
+            {failure(reason, Box::new(move || editors.load()))}
+        }
+        .into_any(),
+    };
+    view! {
+        <div class="code editor">
+            {stand_in}
+            <div class="mount" node_ref=parent></div>
+        </div>
+        {objections(mounted, buffer)}
+    }
+    .into_any()
+}
+
+type Mounted = RwSignal<Option<CodeEditor>, LocalStorage>;
+
+fn follow_buffer(mounted: Mounted, buffer: Buffer, editors: Editors) {
+    let follow = |update: fn(&CodeEditor, Buffer, Editors)| {
+        Effect::new(move || _ = mounted.get().map(|editor| update(&editor, buffer, editors)));
+    };
+    follow(|editor, buffer, _| editor.set_text(&buffer.text.get()));
+    follow(|editor, _, editors| editor.set_vim_keys(editors.has_vim_keys.get()));
+    follow(|editor, buffer, _| {
+        let lines = Vec::from_iter(buffer.hints.read().iter().map(|hint| hint.line));
+        editor.mark(&lines);
+    });
+    // By the next frame, the pane or the dialog around the editor is open.
+    let in_next_frame = move |action: Box<dyn Fn(CodeEditor)>| {
+        request_animation_frame(move || _ = mounted.try_get_untracked().flatten().map(action));
+    };
+    Effect::new(move || {
+        if mounted.read().is_some() && buffer.wants_focus.get() {
+            buffer.wants_focus.set(false);
+            in_next_frame(Box::new(|editor| editor.focus()));
+        }
+    });
+    Effect::new(move || {
+        let has_error = mounted.read().is_some() && buffer.error.read().is_some();
+        let first = buffer.hints.read_untracked().first().map(|hint| hint.line);
+        if let Some(line) = first.filter(|_| has_error) {
+            in_next_frame(Box::new(move |editor| editor.go_to_line(line)));
+        }
+    });
+}
+
+/// The hints, and the error.
+fn objections(mounted: Mounted, buffer: Buffer) -> AnyView {
     let hint = move |hint: &Hint| {
         let line = hint.line;
+        let go = move |_| _ = mounted.get_untracked().map(|editor| editor.go_to_line(line));
         view! {
             <li data-hint=line.to_string()>
-                <button class="small" on:click=move |_| _ = go_to_line(field, line)>{format!("Line {line}")}</button>
+                <button class="small" on:click=go>{format!("Line {line}")}</button>
                 <span>{prose(&hint.text)}</span>
             </li>
         }
         .into_any()
     };
-    let error_view =
+    let error =
         |error| view! { <pre class="problem" role="alert" tabindex="0">{error}</pre> }.into_any();
-    Effect::new(move || {
-        if error.read().is_some() {
-            let first = hints.read_untracked().first().map(|hint| hint.line);
-            request_animation_frame(move || _ = first.and_then(|line| go_to_line(field, line)));
-        }
-    });
-
     view! {
-        <div class="code editor" class:is-plain=is_plain>
-            <div class="layers">
-                <div class="lines" aria-hidden="true" inner_html=highlighted></div>
-                <textarea
-                    aria-label=language.name
-                    placeholder=language.placeholder
-                    autocapitalize="off"
-                    spellcheck="false"
-                    data-first=""
-                    node_ref=field
-                    prop:value=move || text.get()
-                    on:input=move |event| text.set(event_target_value(&event))
-                    on:keydown=move |event| {
-                        if event.key() == "Enter" && (event.ctrl_key() || event.meta_key()) {
-                            event.prevent_default();
-                            apply.run(());
-                        }
-                    }
-                ></textarea>
-            </div>
-        </div>
         <div class="objections">
-            <ul class="hints" aria-live="polite">{move || hints.read().iter().map(hint).collect_view()}</ul>
-            {move || error.get().map(error_view)}
+            <ul class="hints" aria-live="polite">{move || buffer.hints.read().iter().map(hint).collect_view()}</ul>
+            {move || buffer.error.get().map(error)}
         </div>
     }
     .into_any()
-}
-
-/// Puts the caret at the end of a line, and scrolls to it.
-fn go_to_line(field: NodeRef<Textarea>, line: u32) -> Option<()> {
-    let field = field.try_get_untracked()??;
-    let text = field.value();
-    let through = text.split('\n').take(line as usize).map(|row| row.encode_utf16().count() + 1);
-    let end = through.sum::<usize>().saturating_sub(1) as u32;
-    field.set_selection_range(end, end).ok()?;
-    field.focus().ok()?;
-    let row =
-        field.previous_element_sibling()?.query_selector(&format!(":scope > :nth-child({line})"));
-    let top = wasm_bindgen::JsCast::unchecked_into::<web_sys::HtmlElement>(row.ok()??).offset_top();
-    let frame = field.parent_element()?.parent_element()?;
-    frame.set_scroll_top(top - frame.client_height() / 2);
-    Some(())
-}
-
-/// Returns highlighted HTML for read-only YAML, which is shown with line numbers.
-pub fn listing(text: &str) -> String {
-    highlight::html(text.trim_end(), &[])
 }

@@ -1,11 +1,11 @@
 //! The JavaScript host of a simulator, which loads its files and receives its reports.
 
-use js_sys::{Error, Uint8Array};
+use js_sys::{Error, Promise, Uint8Array};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use crate::api::to_js_value;
-use crate::assets::Assets;
+use crate::assets::{Assets, OnAssetLoaded};
 use crate::options::{ClockState, Report};
 use crate::storage::HostStore;
 
@@ -26,6 +26,8 @@ extern "C" {
     pub fn store(this: &LabHost) -> HostStore;
     #[wasm_bindgen(method)]
     fn load(this: &LabHost, name: &str) -> Loading;
+    #[wasm_bindgen(method, js_name = loadScript)]
+    fn load_script(this: &LabHost, name: &str) -> Promise;
     #[wasm_bindgen(method)]
     fn report(this: &LabHost, message: JsValue);
 
@@ -49,7 +51,7 @@ impl LabHost {
     /// Returns an `Assets` that loads files through this host.
     pub fn assets(&self) -> Assets {
         let host = self.clone();
-        Assets::new(move |name, on_loaded| {
+        let load = move |name: &str, on_loaded: OnAssetLoaded| {
             let settle = Closure::once_into_js(move |result: JsValue| {
                 on_loaded(match result.dyn_into::<Uint8Array>() {
                     Ok(bytes) => Ok(bytes.to_vec()),
@@ -57,7 +59,9 @@ impl LabHost {
                 });
             });
             host.load(name).then(&settle, &settle);
-        })
+        };
+        let host = self.clone();
+        Assets::new(load, move |name| host.load_script(name))
     }
 
     /// Forwards the reports that a course site needs: progress, completion, errors and the clock.

@@ -14,7 +14,8 @@ const WORKBENCH_PANELS: &str = "stage terminal";
 const RUN_FILE: &str = "setpoint-run.json";
 const RUN_ADDRESS: &str = "https://example.com/setpoint-run.json";
 
-pub fn form(ui: Ui) -> AnyView {
+/// `draft` is the text of a lesson that is being written, to embed in place of what is on screen.
+pub fn form(ui: Ui, draft: Option<String>) -> AnyView {
     let site = ui.runs.site.get_value();
     let advice = match site {
         Some(_) => {
@@ -25,12 +26,13 @@ pub fn form(ui: Ui) -> AnyView {
         }
     };
     let lesson = ui.course.lesson_name();
-    let is_scene = lesson.is_none();
+    let is_scene = lesson.is_none() && draft.is_none();
     let (attributes, large_run) = match lesson {
+        _ if draft.is_some() => (Vec::new(), None),
         Some(name) => (vec![("lesson", name)], None),
         None => figure(ui.session.engine.with_run(scene_of)),
     };
-    let on_screen = Snippet { site: site.unwrap_or(EXAMPLE_SITE.into()), attributes };
+    let on_screen = Snippet { site: site.unwrap_or(EXAMPLE_SITE.into()), attributes, text: draft };
     let as_frame = RwSignal::new(false);
     let with_terminal = RwSignal::new(false);
     let html = Memo::new(move |_| {

@@ -4,7 +4,6 @@ mod edit;
 mod embed;
 mod export;
 mod labels;
-mod manifest;
 mod run_list;
 mod share;
 mod snippet;
@@ -88,9 +87,9 @@ fn form(ui: Ui, dialog: Dialog) -> AnyView {
     match dialog {
         Dialog::Share => share::form(ui),
         Dialog::Work => work::form(ui),
-        Dialog::Embed => embed::form(ui),
-        Dialog::Manifest => manifest::form(ui),
-        Dialog::Edit(draft) => edit::form(ui.dialogs, draft),
+        Dialog::Embed => embed::form(ui, None),
+        Dialog::EmbedLesson(text) => embed::form(ui, Some(text)),
+        Dialog::Edit(draft) => edit::form(ui, draft),
         Dialog::Export => export::form(ui),
         Dialog::Inspect(subject) => inspector::sheet(ui, subject),
         Dialog::Relabel(pod) => labels::pod_form(ui, *pod),

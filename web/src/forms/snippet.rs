@@ -9,6 +9,8 @@ pub struct Snippet {
     pub site: String,
     /// An empty value stands for the bare attribute.
     pub attributes: Vec<(&'static str, String)>,
+    /// The Markdown of a lesson that the site does not hold.
+    pub text: Option<String>,
 }
 
 impl Snippet {
@@ -22,11 +24,22 @@ impl Snippet {
                 html += &format!("=\"{}\"", escaped(value).replace('"', "&quot;"));
             }
         }
-        html + "></setpoint-lab></div>\n"
+        html += ">";
+        if let Some(text) = &self.text {
+            // A blank line would end the `<div>` in Markdown, so its line break is an entity.
+            let lines = Vec::from_iter(text.lines().map(escaped));
+            let body = lines.iter().fold(String::new(), |body, line| {
+                let line_break = if line.trim().is_empty() { "&#10;" } else { "\n" };
+                body + line_break + line
+            });
+            html += &format!("<pre>{body}\n</pre>");
+        }
+        html + "</setpoint-lab></div>\n"
     }
 
     pub fn frame(&self) -> String {
-        let attributes = self.attributes.iter();
+        let text = self.text.clone().map(|text| ("text", text));
+        let attributes = self.attributes.iter().chain(&text);
         let parameters =
             attributes.map(|(name, value)| format!("{name}={}", percent_encoded(value)));
         let address = format!("{}embed.html#{}", self.site, Vec::from_iter(parameters).join("&"));
@@ -54,7 +67,7 @@ mod tests {
 
     fn snippet() -> Snippet {
         let attributes = vec![("saved-run", String::new()), ("src", "\"é\" & <1+1>".to_owned())];
-        Snippet { site: "/lab/".into(), attributes }
+        Snippet { site: "/lab/".into(), attributes, text: None }
     }
 
     #[test]
@@ -64,6 +77,15 @@ mod tests {
             "<script src=\"/lab/setpoint.js\"></script>\n<div><setpoint-lab saved-run \
              src=\"&quot;é&quot; &amp; &lt;1+1>\"></setpoint-lab></div>\n"
         );
+    }
+
+    #[test]
+    fn a_lessons_text_has_no_blank_line_and_no_markup() {
+        let snippet = Snippet { text: Some("a\n\n \n</pre>".into()), ..snippet() };
+        assert!(
+            snippet.element().contains("><pre>\na&#10;&#10; \n&lt;/pre>\n</pre></setpoint-lab>")
+        );
+        assert!(snippet.frame().contains("&amp;text=a%0A%0A+%0A%3C/pre%3E\""));
     }
 
     #[test]

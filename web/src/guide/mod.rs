@@ -13,7 +13,7 @@ use crate::session::Feedback;
 use crate::text::{format_time, prose};
 use crate::ui::Ui;
 pub use suggestions::{Suggestion, is_first_visit};
-pub use tools::{Guide, add_bare_pod, apply_yaml};
+pub use tools::{Guide, add_bare_pod};
 
 const STOPPED: (&str, &str) =
     ("Time is stopped. ", "The cluster cannot react until you press Play or Step.");

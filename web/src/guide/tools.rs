@@ -6,7 +6,6 @@ use setpoint_insight::facts::objects::InspectTarget;
 use setpoint_viewmodel::commands;
 
 use super::index::WorkloadIndex;
-use crate::dialogs::Dialog;
 use crate::script_editor;
 use crate::session::Session;
 use crate::text::abridged;
@@ -16,7 +15,7 @@ use crate::ui::Ui;
 pub fn Guide(ui: Ui) -> impl IntoView {
     let session = ui.session;
     let is_shown = Memo::new(move |_| {
-        let has_tools = session.visibility.offers("add-pod") || session.visibility.shows("editor");
+        let has_tools = session.visibility.offers("add-pod");
         let has_index =
             !session.visibility.shows("map") && session.snapshot.view.read().workloads.len() > 1;
         session.visibility.is_restricted()
@@ -33,7 +32,6 @@ pub fn Guide(ui: Ui) -> impl IntoView {
                     <button class="small" data-control="add-pod" title="A pod that no controller owns" on:click=move |_| add_bare_pod(session)>
                         {abridged("Add", " a bare", " pod")}
                     </button>
-                    <button class="small" data-part="editor" on:click=move |_| apply_yaml(ui)>"Apply YAML"</button>
                     <button class="small" data-part=script_editor::PANEL hidden=move || ui.script_editor.is_open.get() on:click=move |_| ui.open_script_editor()>
                         {abridged("Write", " a", " controller")}
                     </button>
@@ -42,10 +40,6 @@ pub fn Guide(ui: Ui) -> impl IntoView {
         }
     };
     move || is_shown.get().then(bar)
-}
-
-pub fn apply_yaml(ui: Ui) {
-    ui.dialogs.open(Dialog::Manifest);
 }
 
 pub fn add_bare_pod(session: Session) {

@@ -30,7 +30,7 @@ pub fn new_menu(ui: Ui, switch_theme: Box<dyn Fn()>) -> AnyView {
     let items = view! {
         <div>
             <h2 class="eyebrow">"Add to this cluster"</h2>
-            {entry("Apply YAML", "Type, paste or open manifests", Box::new(move || guide::apply_yaml(ui)))}
+            {entry("Apply YAML", "Type, paste or open manifests", Box::new(move || ui.files.open_editor()))}
             {entry("Add a bare pod", "A pod that no controller owns", Box::new(move || guide::add_bare_pod(session)))}
             {entry("Write a controller", "A control loop of your own, as a script", Box::new(move || ui.open_script_editor()))}
             <h2 class="eyebrow">"Start again"</h2>

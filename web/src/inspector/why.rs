@@ -122,7 +122,7 @@ fn tried_fix(ui: Ui, fix: Memo<Option<Fix>>) -> AnyView {
             ui.storage.add_to_history(&typed);
         }
         ui.prompt.set(script);
-        ui.focus_on(".prompt textarea");
+        ui.focus_prompt();
     };
     let block = move |script: String| {
         view! {

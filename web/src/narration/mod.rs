@@ -80,6 +80,10 @@ impl Narrator {
             // announced.
             let has_jumped = last_position != position || is_in_past || was_in_past;
             let is_new = |entry: &&Arc<TranscriptEntry>| match entry.origin {
+                // A watch in another tab is no more heard than it is seen.
+                Origin::Typed if entry.terminal != session.terminals.active.get_untracked() => {
+                    false
+                }
                 Origin::Scene => !has_jumped && !untrack(|| tutor.is_mystery()),
                 _ => {
                     !has_jumped

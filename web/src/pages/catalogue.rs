@@ -43,7 +43,10 @@ pub fn next_lesson(ui: Ui) -> Option<AnyView> {
     let catalogue = match ui.course.library.catalogue.get() {
         None => return Some(view! { <p class="way">"Loading the lessons…"</p> }.into_any()),
         Some(Err(error)) => {
-            let retry = move |_| ui.course.library.load_catalogue();
+            let retry = move |_| {
+                ui.course.library.load_catalogue();
+                ui.course.library.load_glossary();
+            };
             let failure = view! {
                 <p class="problem" role="alert">{error}</p>
                 <button on:click=retry>"Try again"</button>

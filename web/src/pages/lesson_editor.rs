@@ -8,8 +8,8 @@ use setpoint::lesson::{self, Error, Lesson};
 use setpoint_course::lesson::{draft, test_paced};
 use setpoint_run::RunInternals;
 use setpoint_run::task::Task;
-use web_sys::HtmlTextAreaElement;
 
+use crate::dialogs::Dialog;
 use crate::editor::{Buffer, Editor, Language};
 use crate::executor::{JobKind, on_done};
 use crate::files;
@@ -19,6 +19,9 @@ use crate::ui::Ui;
 
 const NAME: &str = "my-lesson";
 const PASSED: &str = "It passes: each solution meets its goals, and each prediction comes true.";
+const FAILED: &str = "The test failed.";
+const LINKS_UNCHECKED: &str =
+    "Its steps pass. Its links were not checked, since the course did not load. Test it again.";
 /// Playing a lesson up to a step takes too long to do at every key.
 const PREVIEW_DEBOUNCE_MS: u32 = 600;
 
@@ -58,13 +61,17 @@ pub fn lesson_editor(ui: Ui) -> AnyView {
         editor.preview_in(PREVIEW_DEBOUNCE_MS);
     });
 
-    let edit = move |event| {
-        let field = event_target::<HtmlTextAreaElement>(&event);
-        let caret = field.selection_start().ok().flatten().unwrap_or(0) as usize;
-        let breaks = field.value().encode_utf16().take(caret).filter(|unit| *unit == 10).count();
-        editor.saved.edit(TextVersion::of(field.value()));
-        editor.line.set_value(breaks as u32 + 1);
+    ui.course.library.load_catalogue();
+    ui.course.library.load_glossary();
+
+    let on_edit = Callback::new(move |line| {
+        editor.saved.edit(TextVersion::of(text.get_untracked()));
+        editor.line.set_value(line);
         editor.preview_in(PREVIEW_DEBOUNCE_MS);
+    });
+    let embed = move |_| match editor.parse() {
+        Some(_) => ui.dialogs.open(Dialog::EmbedLesson(text.get_untracked())),
+        None => editor.status.set("Only a lesson without errors can be embedded.".into()),
     };
     let from_run = move |_| match ui.with_sandbox(Run::has_work) {
         true => editor.replace(ui.with_sandbox(draft)),
@@ -98,6 +105,7 @@ pub fn lesson_editor(ui: Ui) -> AnyView {
                 <h2 class="grow" tabindex="-1" node_ref=ui.course.heading()>"Write a lesson"</h2>
                 <button class="small" title="Play every solution, and check every goal and prediction (Ctrl-Enter)" on:click=move |_| editor.test()>"Test"</button>
                 <button class="small" on:click=save>"Download"</button>
+                <button class="small" on:click=embed>"Embed"</button>
             </div>
             <div class="row">
                 <small>"Start from"</small>
@@ -107,9 +115,7 @@ pub fn lesson_editor(ui: Ui) -> AnyView {
                 <button class="small" hidden=move || !editor.saved.has_other_than(&text.read()) on:click=bring_back>"The text before"</button>
                 <input type="file" accept=".md,.txt" hidden=true node_ref=chooser on:change=open />
             </div>
-            <div class="stack" on:input=edit>
-                <Editor buffer=editor.buffer apply=Callback::new(move |()| editor.test()) language=Language::LESSON />
-            </div>
+            <Editor editors=ui.editors buffer=editor.buffer language=Language::LESSON apply=Callback::new(move |()| editor.test()) on_edit />
             <p class="lesson-editor-status" role="status">{move || editor.status.get()}</p>
         </section>
     }
@@ -172,7 +178,8 @@ impl LessonEditor {
         self.cancel_tasks();
         if let Some(lesson) = self.parse() {
             let step = lesson.steps.iter().rposition(|step| step.line <= line).unwrap_or(0);
-            let mark = move || self.mark_errors(&self.ui.tutor.problems());
+            let links = self.broken_links(&lesson).unwrap_or_default();
+            let mark = move || self.mark_errors(&[links, self.ui.tutor.problems()].concat());
             self.ui.open_lesson(lesson, step, Box::new(mark));
         }
     }
@@ -180,11 +187,20 @@ impl LessonEditor {
     fn test(self) {
         let Some(lesson) = self.parse() else { return };
         let session = self.ui.session;
+        self.ui.course.library.load_catalogue();
+        self.ui.course.library.load_glossary();
         let test = Task::new(async move |pacer| {
             let errors = test_paced(&lesson, session.engine.seed, pacer).await;
             on_done(move || {
-                self.mark_errors(&errors);
-                self.status.set(if errors.is_empty() { PASSED } else { "The test failed." }.into());
+                let links = self.broken_links(&lesson);
+                let verdict = match &links {
+                    _ if !errors.is_empty() => FAILED,
+                    Some(links) if links.is_empty() => PASSED,
+                    Some(_) => FAILED,
+                    None => LINKS_UNCHECKED,
+                };
+                self.mark_errors(&[links.unwrap_or_default(), errors].concat());
+                self.status.set(verdict.into());
             })
         });
         // A scheduled preview would cancel the test when it ran, so it is started first.
@@ -194,6 +210,14 @@ impl LessonEditor {
         self.status.set("Testing…".into());
         let on_cancel = move || _ = self.status.try_set("The test was stopped.".into());
         session.executor.start_task(test, Box::new(on_cancel));
+    }
+
+    /// Returns `None` unless the glossary and the catalogue are loaded.
+    fn broken_links(self, lesson: &Lesson) -> Option<Vec<Error>> {
+        let library = self.ui.course.library;
+        let glossary = library.glossary.get_untracked();
+        let catalogue = library.catalogue.get_untracked()?.ok()?;
+        (!glossary.terms.is_empty()).then(|| lesson.broken_links(&glossary, &catalogue))
     }
 
     /// Cancels the running tasks, which are for an earlier version of the text.

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use setpoint::Run;
-use setpoint_run::RunInternals;
+use setpoint_run::{RunInternals, TerminalId};
 
 const SLOW_MOTION: f64 = 0.12;
 /// A long burst, such as a scale to 500, is no clearer for being slow throughout.
@@ -73,8 +73,13 @@ impl Pace {
     }
 
     /// Runs towards the end of the terminal's command. Returns whether there is further to go.
-    pub fn fast_forward(&mut self, run: &mut Run, must_yield: &mut dyn FnMut() -> bool) -> bool {
-        while run.is_busy() && self.breakpoint_hit.is_none() {
+    pub fn fast_forward(
+        &mut self,
+        run: &mut Run,
+        terminal: TerminalId,
+        must_yield: &mut dyn FnMut() -> bool,
+    ) -> bool {
+        while run.state().terminals.is_busy(terminal) && self.breakpoint_hit.is_none() {
             let Some(next_ms) = run.ms_to_next_event() else { return false };
             if must_yield() {
                 return true;
@@ -196,7 +201,7 @@ mod tests {
         pace.play(&mut run, 9000.0, 1.0, &mut || false);
         assert!(pace.breakpoint_hit.take().unwrap().starts_with("Scheduler assigned"));
         pace.breakpoint = Some("kubelet".into());
-        pace.fast_forward(&mut run, &mut || false);
+        pace.fast_forward(&mut run, TerminalId::FIRST, &mut || false);
         assert!(pace.breakpoint_hit.is_some() && run.is_busy());
     }
 
@@ -204,7 +209,7 @@ mod tests {
     fn fast_forward_stops_where_the_command_ends() {
         let mut run = after("sleep 90");
         let start = run.now_ms();
-        assert!(!Pace::default().fast_forward(&mut run, &mut || false));
+        assert!(!Pace::default().fast_forward(&mut run, TerminalId::FIRST, &mut || false));
         assert_eq!((run.is_busy(), run.now_ms() - start), (false, 90_000));
     }
 }

@@ -92,7 +92,8 @@ impl Ticker {
     fn skip(&mut self, playback: Playback) {
         let session = playback.session;
         let mut must_yield = slice(SLICE_MS, 1);
-        if session.drive(|run| self.pace.fast_forward(run, &mut must_yield)) {
+        let terminal = session.terminals.active.get_untracked();
+        if session.drive(|run| self.pace.fast_forward(run, terminal, &mut must_yield)) {
             if self.ticks_skipped.is_multiple_of(TICKS_PER_DRAW_WHILE_SKIPPING) {
                 session.look_ahead(0.0);
                 self.show(session);

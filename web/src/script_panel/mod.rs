@@ -4,15 +4,13 @@
 mod functions;
 mod report;
 
-use leptos::ev::{Event, KeyboardEvent};
+use leptos::ev::Event;
 use leptos::html::Div;
 use leptos::prelude::*;
 use setpoint_insight::facts::scripts::{ScriptLogEntry, ScriptView};
 use setpoint_insight::tone::Tone;
 use setpoint_run::RunInternals;
 use setpoint_run::interpreter::hint_for;
-use wasm_bindgen::JsCast;
-use web_sys::{HtmlDocument, HtmlTextAreaElement};
 
 use crate::editor::{Editor, Language};
 use crate::features::lazy;
@@ -84,9 +82,7 @@ fn panel(ui: Ui) -> AnyView {
     view! {
         <section class="script-editor" role=ui.landmark("region") data-part=PANEL aria-label="Your controller">
             {head(ui, script)}
-            <div class="stack" on:input=edited on:keydown=keep_indentation>
-                <Editor buffer=draft.buffer apply=Callback::new(apply) language=Language::SCRIPT />
-            </div>
+            <Editor editors=ui.editors buffer=draft.buffer language=Language::SCRIPT apply=Callback::new(apply) on_edit=Callback::new(edited) />
             {move || script_editor.message.get().map(|message| message_row(ui, message))}
             {buttons(ui, script)}
             {panes(ui, script)}
@@ -253,23 +249,5 @@ fn log(lines: Option<Vec<ScriptLogEntry>>) -> AnyView {
             view! { <ol class="script-log">{lines.into_iter().map(line).collect_view()}</ol> }
                 .into_any()
         }
-    }
-}
-
-/// Handles Enter: the new line has the previous line's indentation, and one more level after `{`.
-fn keep_indentation(event: KeyboardEvent) {
-    let is_plain = !(event.ctrl_key() || event.meta_key() || event.is_composing());
-    let field = event.target().and_then(|target| target.dyn_into::<HtmlTextAreaElement>().ok());
-    let Some(field) = field.filter(|_| is_plain && event.key() == "Enter") else { return };
-    let caret = field.selection_start().ok().flatten().unwrap_or(0) as usize;
-    let before = Vec::from_iter(field.value().encode_utf16().take(caret));
-    let before = String::from_utf16_lossy(&before);
-    let line = before.rsplit('\n').next().unwrap_or_default();
-    let indent = &line[..line.len() - line.trim_start().len()];
-    let text = format!("\n{indent}{}", if line.ends_with('{') { "    " } else { "" });
-    // `execCommand` is the only way to insert text that the browser's Undo can reverse.
-    let page = document().unchecked_into::<HtmlDocument>();
-    if page.exec_command_with_show_ui_and_value("insertText", false, &text) == Ok(true) {
-        event.prevent_default();
     }
 }

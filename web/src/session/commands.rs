@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use leptos::prelude::*;
 use setpoint::{Origin, Run};
-use setpoint_run::RunInternals;
+use setpoint_run::{RunInternals, TerminalId};
 
 use super::{Feedback, Session};
 use crate::executor::{JobKind, SLICE_MS, slice};
@@ -21,7 +21,7 @@ const ROLLED_BACK: &str = "All that the command did since the clock last moved i
 
 #[derive(Default)]
 pub(super) struct CommandQueue {
-    pending: VecDeque<(String, Origin)>,
+    pending: VecDeque<(String, Origin, TerminalId)>,
     /// The origin of the running script, and the id of the last transcript entry before it.
     running: Option<(Origin, Option<u64>)>,
     /// The run to roll back to on an interrupt, since a run cannot be stopped partway through an
@@ -44,14 +44,20 @@ impl Session {
     }
 
     /// Runs a script, or starts it. The error is the output of those commands that failed at once.
+    ///
+    /// What is typed goes to the terminal that is shown. The first terminal shows all clicks.
     pub fn submit(self, script: &str, origin: Origin) -> Result<(), String> {
+        let terminal = match origin {
+            Origin::Typed => self.terminals.active.get_untracked(),
+            _ => TerminalId::FIRST,
+        };
         // A command can also start a controller script indirectly, from a file or a list of files.
         let in_files = |run: &Run| {
             run.files().any(|(name, text)| is_missing_for(name) || is_missing_for(text))
         };
         let is_named = is_missing_for(script);
         if !is_named && !self.interpreter.is_loading() && !self.engine.with_run(in_files) {
-            return self.submit_now(script, origin);
+            return self.submit_now(script, origin, terminal);
         }
         self.messages.show(Feedback::Note("", "Loading the interpreter of scripts…".into()));
         let script = script.to_owned();
@@ -61,17 +67,21 @@ impl Session {
             Err(reason) if is_named => self.messages.show(Feedback::Error(reason)),
             _ => {
                 self.messages.clear();
-                _ = self.submit_now(&script, origin);
+                _ = self.submit_now(&script, origin, terminal);
             }
         };
         self.interpreter.load_if(true, Box::new(callback));
         Ok(())
     }
 
-    fn submit_now(self, script: &str, origin: Origin) -> Result<(), String> {
+    fn submit_now(self, script: &str, origin: Origin, terminal: TerminalId) -> Result<(), String> {
         self.ensure_mutable()?;
         set_if_changed(self.is_touched, true);
-        self.engine.command_queue.write_value().pending.push_back((script.into(), origin));
+        self.engine.command_queue.write_value().pending.push_back((
+            script.into(),
+            origin,
+            terminal,
+        ));
         let failure = self.run_commands();
         self.refresh();
         failure.map_or(Ok(()), |(_, errors)| Err(errors))
@@ -117,7 +127,7 @@ impl Session {
         if let Some(checkpoint) = rollback {
             *run = checkpoint;
         }
-        run.interrupt();
+        run.interrupt_in(self.terminals.active.get_untracked());
         drop(run);
         self.refresh();
         match was_rolled_back {
@@ -148,12 +158,14 @@ impl Session {
             // before all of those ran.
             let is_due = !queue.pending.is_empty()
                 && (run.is_in_past() || run.advance_within(0, &mut must_yield));
-            let Some((script, origin)) = is_due.then(|| queue.pending.pop_front()).flatten() else {
+            let Some((script, origin, terminal)) =
+                is_due.then(|| queue.pending.pop_front()).flatten()
+            else {
                 break;
             };
             let last_before = run.transcript().next_back().map(|entry| entry.id);
             queue.checkpoint = Some(run.clone());
-            run.begin(&script, origin);
+            run.begin_in(terminal, &script, origin);
             queue.running = Some((origin, last_before));
         }
         failure

@@ -11,6 +11,7 @@ mod refresh;
 mod selection;
 mod snapshot;
 mod subject;
+mod terminals;
 mod visibility;
 
 use leptos::prelude::*;
@@ -26,6 +27,7 @@ use forecast::ForecastDriver;
 pub use messages::{Feedback, Messages};
 pub use selection::{InspectorTab, Selection, StageView, TabSubject};
 pub use snapshot::Snapshot;
+use terminals::TerminalTabs;
 pub use visibility::Visibility;
 
 const HELD_MESSAGE: &str =
@@ -37,6 +39,7 @@ pub struct Session {
     pub engine: Engine,
     pub snapshot: Snapshot,
     pub selection: Selection,
+    pub terminals: TerminalTabs,
     pub visibility: Visibility,
     pub messages: Messages,
     pub forecast: ForecastDriver,
@@ -70,6 +73,7 @@ impl Session {
             engine,
             snapshot: Snapshot::new(engine.with_run(|run| View::without_verdicts(run, None))),
             selection: Selection::default(),
+            terminals: TerminalTabs::default(),
             visibility: Visibility::new(options),
             messages: Messages::new(),
             forecast: ForecastDriver::new(),
@@ -121,6 +125,7 @@ impl Session {
             self.selection.reset();
         }
         if matches!(replacement, Replacement::NewRun | Replacement::LessonAction) {
+            self.terminals.reset();
             self.snapshot.transcript.set(Vec::new());
             self.messages.feedback.set(None);
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use setpoint::{Draft, Run, TranscriptEntry};
+use setpoint_viewmodel::terminals::TerminalStatus;
 use setpoint_viewmodel::view::View;
 
 use crate::signals::set_if_changed;
@@ -15,10 +16,12 @@ pub struct Snapshot {
     pub run_generation: RwSignal<u32>,
     pub view: RwSignal<View>,
     pub transcript: RwSignal<Vec<Arc<TranscriptEntry>>>,
+    pub terminals: RwSignal<Vec<TerminalStatus>>,
     pub now_ms: RwSignal<u64>,
     pub end_ms: RwSignal<u64>,
     pub is_in_past: RwSignal<bool>,
     pub can_undo: RwSignal<bool>,
+    /// Whether a command is blocked in the first terminal.
     pub is_busy: RwSignal<bool>,
     /// Whether commands have more work at this instant than fitted in one frame.
     pub is_working: RwSignal<bool>,
@@ -32,6 +35,7 @@ impl Snapshot {
             run_generation: RwSignal::default(),
             view: RwSignal::new(view),
             transcript: RwSignal::default(),
+            terminals: RwSignal::default(),
             now_ms: RwSignal::default(),
             end_ms: RwSignal::default(),
             is_in_past: RwSignal::default(),
@@ -48,6 +52,7 @@ impl Snapshot {
         set_if_changed(self.is_in_past, run.is_in_past());
         set_if_changed(self.can_undo, run.can_undo());
         set_if_changed(self.is_busy, run.is_busy());
+        set_if_changed(self.terminals, TerminalStatus::all(run));
         set_if_changed(self.view, view);
         // In a replay, the edit has already been made.
         set_if_changed(self.draft, run.draft().filter(|_| !run.is_in_past()));

@@ -16,7 +16,7 @@ pub const SCRIPT: &str = "script:";
 pub const SANDBOX_SCRIPT: &str = "sandbox-script";
 /// The text in the lesson editor.
 pub const LESSON_DRAFT: &str = "lesson-draft";
-/// The texts that have been replaced in the "Apply YAML" dialog.
+/// The pasted texts that have been replaced in the editor.
 pub const MANIFEST: &str = "manifest";
 /// What was typed in a `kubectl edit` that was cancelled.
 pub const CANCELLED_EDIT: &str = "cancelled-edit";

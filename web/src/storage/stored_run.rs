@@ -33,7 +33,7 @@ pub struct StoredRun {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct UnsentInput {
     pub prompt: String,
-    /// The text in the "Apply YAML" dialog.
+    /// The text in the editor's "Pasted" tab.
     pub manifest: String,
     /// The name of the file that is open in the editor, and its text.
     pub file: Option<(String, String)>,

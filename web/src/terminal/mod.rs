@@ -1,4 +1,4 @@
-//! The terminal: every command, typed or clicked, with its output.
+//! The terminal that is shown: its commands with their output, and the prompt.
 
 mod completion;
 mod entry;
@@ -9,37 +9,41 @@ use leptos::ev::MouseEvent;
 use leptos::html::{Div, Textarea};
 use leptos::prelude::*;
 use setpoint_run::RunInternals;
+use setpoint_viewmodel::terminals::TerminalStatus;
 
-use crate::icon::{self, icon};
-use crate::text::{aria_bool, format_time};
+use crate::signals::set_if_changed;
+use crate::text::format_time;
 use crate::ui::Ui;
 use prompt::Prompt;
-
-/// The setting that holds the terminal's height.
-const TERMINAL: &str = "terminal";
 
 #[component]
 pub fn Terminal(ui: Ui) -> impl IntoView {
     let session = ui.session;
+    let transcript = session.snapshot.transcript;
+    let active = session.terminals.active;
     let screen = NodeRef::<Div>::new();
     let field = NodeRef::<Textarea>::new();
     let draft = ui.prompt;
     let listed = RwSignal::new(String::new());
-    let is_tall = RwSignal::new(ui.storage.setting(TERMINAL).as_deref() == Some("tall"));
-    let resize = move |_| {
-        is_tall.update(|is_tall| *is_tall = !*is_tall);
-        ui.storage.set_setting(TERMINAL, if is_tall.get_untracked() { "tall" } else { "short" });
-    };
 
-    let is_waiting =
-        Memo::new(move |_| session.snapshot.is_busy.get() || session.snapshot.is_working.get());
+    let status = Memo::new(move |_| {
+        let terminals = session.snapshot.terminals.read();
+        terminals.iter().find(|terminal| terminal.id == active.get()).cloned().unwrap_or_default()
+    });
+    let is_waiting = Memo::new(move |_| status.read().is_busy || session.snapshot.is_working.get());
     let is_mystery = Memo::new(move |_| ui.tutor.is_mystery());
-    let ids =
-        move || session.snapshot.transcript.read().iter().map(|entry| entry.id).collect::<Vec<_>>();
+    let ids = Memo::new(move |_| {
+        let active = active.get();
+        let mut ordered: Vec<(u64, u64)> = Vec::new();
+        for entry in transcript.read().iter().filter(|entry| entry.terminal == active) {
+            let index = ordered.partition_point(|(position, _)| *position < entry.position);
+            ordered.insert(index, (entry.position, entry.id));
+        }
+        Vec::from_iter(ordered.into_iter().map(|(_, id)| id))
+    });
     let row = move |id: u64| {
-        let entry = Memo::new(move |_| {
-            session.snapshot.transcript.read().iter().find(|entry| entry.id == id).cloned()
-        });
+        let entry =
+            Memo::new(move |_| transcript.read().iter().find(|entry| entry.id == id).cloned());
         (move || {
             entry
                 .read()
@@ -49,18 +53,13 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
         .into_any()
     };
 
+    // The style sheet keeps the end in view unless the learner scrolls up, and makes 0 the end.
+    // Typing or a new command brings it back, but the output of a watch does not.
     Effect::new(move || {
-        session.snapshot.transcript.track();
-        is_waiting.track();
+        ids.track();
         draft.track();
-        is_tall.track();
         listed.track();
-        // By the next frame the new lines are in the page.
-        request_animation_frame(move || {
-            if let Some(screen) = screen.try_get_untracked().flatten() {
-                screen.set_scroll_top(screen.scroll_height());
-            }
-        });
+        _ = screen.get_untracked().map(|screen| screen.set_scroll_top(0));
     });
     let focus_prompt = move |event: MouseEvent| {
         let selection = window().get_selection().ok().flatten();
@@ -72,29 +71,38 @@ pub fn Terminal(ui: Ui) -> impl IntoView {
     };
 
     view! {
-        <section class="terminal" role=ui.landmark("region") data-part="terminal" class:is-tall=move || is_tall.get() aria-label="Commands and their output">
+        <section class="terminal" role=ui.landmark("region") data-part="terminal" aria-label="Commands and their output">
             <div class="screen" node_ref=screen on:click=focus_prompt>
-                <For each=ids key=|id| *id children=row />
-                {move || is_waiting.get().then(|| view! { <Waiting ui /> })}
-                <Prompt ui field draft listed />
+                <div class="scrollback">
+                    <For each=move || ids.get() key=|id| *id children=row />
+                    {move || is_waiting.get().then(|| view! { <Waiting ui status /> })}
+                    {move || queued(&status.read())}
+                    <div on:focusin=move |_| set_if_changed(ui.panes.is_editor_in_front, false)>
+                        <Prompt ui field draft listed />
+                    </div>
+                </div>
             </div>
-            <button
-                class="resize"
-                aria-label="Show more output"
-                title="Show more output"
-                aria-pressed=move || aria_bool(is_tall.get())
-                on:click=resize
-            >
-                {move || icon(if is_tall.get() { icon::DOWN } else { icon::UP })}
-            </button>
         </section>
     }
     .into_any()
 }
 
+/// The commands that were typed while another was running.
+fn queued(status: &TerminalStatus) -> AnyView {
+    let more = (status.more_queued > 0).then(|| format!("and {} more", status.more_queued));
+    let line = |command: String| {
+        view! {
+            <p class="command queued">
+                {command} " " <span class="remark">"# waits for the command above to end"</span>
+            </p>
+        }
+    };
+    status.queued.iter().cloned().chain(more).map(line).collect_view().into_any()
+}
+
 /// Shown while a command takes time. A click on its buttons bubbles, and focuses the prompt.
 #[component]
-fn Waiting(ui: Ui) -> impl IntoView {
+fn Waiting(ui: Ui, status: Memo<TerminalStatus>) -> impl IntoView {
     let Ui { session, playback, .. } = ui;
     let progress = move || {
         if session.snapshot.is_working.get() {
@@ -102,10 +110,9 @@ fn Waiting(ui: Ui) -> impl IntoView {
             return percent
                 .map_or("Working…".into(), |percent| format!("Looking ahead: {percent}%"));
         }
-        let transcript = session.snapshot.transcript.read();
-        let running = transcript.iter().find(|entry| entry.status.is_none());
+        let started_ms = status.read().running.as_ref().map(|(_, at_ms)| *at_ms);
         let waited_ms =
-            running.map_or(0, |entry| session.snapshot.now_ms.get().saturating_sub(entry.at_ms));
+            started_ms.map_or(0, |at_ms| session.snapshot.now_ms.get().saturating_sub(at_ms));
         let stopped = if playback.is_playing() { "" } else { ", and time is stopped" };
         format!("Running for {}{stopped}", format_time(waited_ms))
     };

@@ -1,6 +1,6 @@
 //! The line that the learner types on. It grows for a paste or an unfinished command.
 
-use leptos::ev::KeyboardEvent;
+use leptos::ev::{KeyboardEvent, MouseEvent};
 use leptos::html::Textarea;
 use leptos::prelude::*;
 use setpoint::{Origin, is_complete};
@@ -9,7 +9,6 @@ use web_sys::HtmlTextAreaElement;
 
 use super::completion::{self, TabAction};
 use super::history::CommandHistory;
-use crate::dialogs::Dialog;
 use crate::ui::Ui;
 
 const MAX_ROWS: usize = 5;
@@ -68,10 +67,12 @@ pub fn Prompt(
         draft.track();
         listed.set(String::new());
     });
-    let open_editor = move |_| {
-        ui.dialogs.files.replace_pasted(draft.try_update(std::mem::take).unwrap_or_default());
-        ui.dialogs.files.switch(session, None);
-        ui.dialogs.open(Dialog::Manifest);
+    let open_editor = move |event: MouseEvent| {
+        // The terminal takes the focus on any click that reaches it.
+        event.stop_propagation();
+        ui.files.replace_pasted(draft.try_update(std::mem::take).unwrap_or_default());
+        ui.files.switch(None);
+        ui.files.open_editor();
     };
     let on_key = move |event: KeyboardEvent| {
         let field = event_target::<HtmlTextAreaElement>(&event);

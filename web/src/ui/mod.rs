@@ -19,8 +19,11 @@ use web_sys::{HtmlElement, ScrollIntoViewOptions, ScrollLogicalPosition};
 use crate::browser::matches_media;
 use crate::course::Course;
 use crate::dialogs::Dialogs;
+use crate::editor::Editors;
+use crate::file_editor::FileEditor;
 use crate::narration::Narrator;
 use crate::options::{Content, Options, Report};
+use crate::panes::Panes;
 use crate::playback::Playback;
 use crate::script_editor::ScriptEditor;
 use crate::session::Session;
@@ -38,11 +41,14 @@ pub struct Ui {
     pub storage: Storage,
     pub runs: SandboxRuns,
     pub dialogs: Dialogs,
+    pub panes: Panes,
+    pub files: FileEditor,
+    pub editors: Editors,
     pub course: Course,
     pub tutor: Tutor,
     pub narrator: Narrator,
     pub script_editor: ScriptEditor,
-    /// What has been typed in the terminal, and not yet entered.
+    /// What has been typed in the terminal, and not yet entered. It stays when the tab changes.
     pub prompt: RwSignal<String>,
     pub options: StoredValue<Options, LocalStorage>,
     pub root: NodeRef<leptos::html::Div>,
@@ -57,6 +63,7 @@ impl Ui {
         let playback = Playback::start(session);
         let tutor = Tutor::new(session, playback);
         let dialogs = Dialogs::new(session, storage);
+        let panes = Panes::new(storage);
         let course = Course::new(&options, storage, starts_fresh);
         let ui = Ui {
             session,
@@ -64,6 +71,9 @@ impl Ui {
             storage,
             runs: SandboxRuns::new(),
             dialogs,
+            panes,
+            files: FileEditor::new(session, panes, storage),
+            editors: Editors::new(options.assets.clone(), storage),
             course,
             tutor,
             narrator: Narrator::start(session, tutor, options.is_page),
@@ -114,6 +124,21 @@ impl Ui {
                 _ = element.unchecked_ref::<HtmlElement>().focus();
             }
         });
+    }
+
+    /// Shows the terminal, and gives its prompt the focus.
+    pub fn focus_prompt(self) {
+        self.panes.show_terminal();
+        self.focus_on(".prompt textarea");
+    }
+
+    /// Closes the editor in the dock. Its text is kept.
+    pub fn close_editor(self) {
+        self.files.save();
+        self.panes.editor.set_collapsed(true);
+        self.panes.is_editor_wanted.set(false);
+        let has_button = untrack(|| self.session.visibility.shows("editor"));
+        self.focus_on(if has_button { ".open-editor" } else { ".prompt textarea" });
     }
 
     /// Plays or pauses according to the host's `autoplay` option, or else the reader's

@@ -249,7 +249,7 @@ impl Ui {
     /// Saves the run for the last time, and makes `next` this tab's own.
     fn leave_run(self, next: TabRun) {
         self.session.executor.cancel(JobKind::Open);
-        self.dialogs.files.save(self.session);
+        self.files.save();
         self.save_now();
         let mut left = std::mem::replace(&mut *self.runs.tab.write_value(), next);
         // What has been typed stays on the screen, and so goes on with the next run.

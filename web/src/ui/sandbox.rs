@@ -40,6 +40,7 @@ impl SandboxRuns {
 impl Ui {
     /// Sets the sandbox's run aside, so that a lesson can show its own.
     pub fn park_sandbox(self) {
+        self.files.save();
         let sandbox = (self.with_sandbox(Run::clone), self.is_sandbox_playing());
         self.runs.parked.set_value(Some(sandbox));
     }

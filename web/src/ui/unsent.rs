@@ -8,12 +8,14 @@ use crate::storage::UnsentInput;
 
 impl Ui {
     pub(super) fn unsent(self) -> UnsentInput {
-        let files = self.dialogs.files;
+        let files = self.files;
+        // A lesson's files are not the sandbox's, so one is listed only if its edits would be lost.
+        let shown = files.shown().filter(|_| !untrack(|| self.tutor.is_open()));
         let script = self.script_editor.sandbox_script();
         UnsentInput {
             prompt: self.prompt.get_untracked(),
             manifest: files.pasted(),
-            file: self.dialogs.file_in_editor(),
+            file: files.unsaved().or(shown),
             edit: self.dialogs.edit.get_untracked(),
             is_script_open: script.as_ref().is_some_and(|(_, is_open)| *is_open),
             script: script.map(|(file, _)| file),
@@ -23,7 +25,9 @@ impl Ui {
     /// Subscribes the current effect to everything that [`unsent`](Self::unsent) reads.
     pub(super) fn track_unsent(self) {
         self.prompt.track();
-        self.dialogs.track();
+        self.files.buffer.text.track();
+        self.files.open.track();
+        self.dialogs.edit.track();
         self.script_editor.track();
     }
 
@@ -37,10 +41,10 @@ impl Ui {
             self.prompt.set(prompt);
         }
         if !manifest.is_empty() {
-            self.dialogs.files.replace_pasted(manifest);
+            self.files.replace_pasted(manifest);
         }
         if let Some((name, text)) = file {
-            self.dialogs.resume_file(name, text);
+            self.files.resume(name, text);
         }
         self.dialogs.edit.set(edit);
         if let Some(script) = script {

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::editor::{self, EDITOR_SCRIPT};
 use super::modules::{self, PageModules};
 use super::{BuildProfile, bundle};
 use crate::files::{list_files, read, read_text, short_hash, write};
@@ -34,6 +35,7 @@ const PAGE_STYLES: [&str; 12] = [
 pub fn assemble(workspace: &Workspace, folder: &Path, profile: BuildProfile) -> Result<()> {
     let page = modules::publish_page(workspace, folder, profile)?;
     modules::publish_interpreter(workspace, folder, profile)?;
+    editor::publish(workspace, folder)?;
     crate::lessons::publish(workspace, folder)?;
     wrap_markdown_in_json(folder)?;
     for (from, to) in COPIED_FILES {
@@ -73,8 +75,10 @@ fn write_loaders(workspace: &Workspace, folder: &Path, page: &PageModules) -> Re
 /// Lists the site's files that are loaded on demand. It leaves out the pages and their scripts and
 /// style sheets.
 pub fn shipped_files(site: &Path) -> Result<Vec<String>> {
-    let is_page_part =
-        |name: &str| [".css", ".html", ".js"].iter().any(|extension| name.ends_with(extension));
+    let is_page_part = |name: &str| {
+        name != EDITOR_SCRIPT
+            && [".css", ".html", ".js"].iter().any(|extension| name.ends_with(extension))
+    };
     Ok(list_files(site)?.into_iter().filter(|name| !is_page_part(name)).collect())
 }
 

@@ -2,6 +2,7 @@
 
 mod assemble;
 mod bundle;
+mod editor;
 mod modules;
 
 use std::net::{Ipv4Addr, TcpListener};

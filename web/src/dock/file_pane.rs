@@ -1,0 +1,239 @@
+//! The editor in the dock, with a tab for each of the run's files and the buttons that apply them.
+
+use gloo_timers::callback::Timeout;
+use leptos::html::Button;
+use leptos::prelude::*;
+use setpoint_run::RunInternals;
+use setpoint_run::manifest_completion::suggest;
+use setpoint_viewmodel::{commands, files};
+
+use super::file_menu::{Naming, file_menu, name_form};
+use crate::editor::{Editor, Language};
+use crate::script_editor::EXTENSION;
+use crate::signals::set_if_changed;
+use crate::text::aria_bool;
+use crate::ui::Ui;
+
+/// A check applies the text to a copy of the cluster, so it waits for a pause in the typing.
+const CHECK_DELAY_MS: u32 = 700;
+/// A longer text is checked only when it is applied.
+const MAX_CHECKED_BYTES: usize = 100_000;
+
+#[derive(Clone, Copy)]
+struct FilePane {
+    ui: Ui,
+    names: Memo<Vec<String>>,
+    language: Memo<Language>,
+    /// What the last Apply printed, until the text changes.
+    result: RwSignal<String>,
+    check_timer: StoredValue<Option<Timeout>, LocalStorage>,
+}
+
+pub fn file_pane(ui: Ui) -> AnyView {
+    let Ui { session, files: editor, .. } = ui;
+    let names = Memo::new(move |_| {
+        session.engine.watch_run(|run| Vec::from_iter(run.files().map(|(name, _)| name.to_owned())))
+    });
+    let language = Memo::new(move |_| match editor.open.read().as_deref() {
+        Some(name) if name.ends_with(EXTENSION) => Language::SCRIPT_FILE,
+        Some(name) if !files::is_manifest(name) => Language::TEXT_FILE,
+        _ => Language::MANIFEST,
+    });
+    let pane = FilePane {
+        ui,
+        names,
+        language,
+        result: RwSignal::default(),
+        check_timer: StoredValue::new_local(None),
+    };
+    Effect::new(move || {
+        session.engine.watch_run(|_| ());
+        untrack(|| editor.refresh());
+    });
+    Effect::new(move || {
+        editor.open.track();
+        pane.check_soon(false);
+    });
+
+    let naming = RwSignal::new(None::<Naming>);
+    let apply = Callback::new(move |()| pane.apply_one());
+    let on_edit = Callback::new(move |_| pane.check_soon(true));
+    let on_leave = Callback::new(move |()| _ = editor.save());
+    let quit = Callback::new(move |()| ui.close_editor());
+    let suggest = Callback::new(move |(before, after): (String, String)| {
+        if language.get_untracked() != Language::MANIFEST {
+            return Vec::new();
+        }
+        session.engine.with_run(|run| suggest(run.cluster().kinds(), &before, &after))
+    });
+    let field = move || {
+        let language = language.get();
+        untrack(|| {
+            view! { <Editor editors=ui.editors buffer=editor.buffer language apply on_edit on_leave quit suggest /> }
+        })
+    };
+    let footer = move || match naming.get() {
+        Some(kind) => untrack(|| name_form(ui, kind, naming, names)),
+        None => pane.buttons(),
+    };
+    view! {
+        <div class="strip file-tabs" role="group" aria-label="Files">
+            <div class="tab-list">
+                {pane.tab(None)}
+                <For each=move || names.get() key=String::clone children=move |name| pane.tab(Some(name)) />
+            </div>
+            {file_menu(ui, naming)}
+        </div>
+        <section
+            class="files"
+            role=ui.landmark("region")
+            aria-label="Editor"
+            data-part=move || session.visibility.shows("editor").then_some("editor")
+            on:focusin=move |_| set_if_changed(ui.panes.is_editor_in_front, true)
+        >
+            {field}
+            {footer}
+        </section>
+    }
+    .into_any()
+}
+
+impl FilePane {
+    /// `name` is `None` for the pasted text, which is no file.
+    fn tab(self, name: Option<String>) -> AnyView {
+        let editor = self.ui.files;
+        let label = name.clone().unwrap_or("Pasted".into());
+        let own = name.clone();
+        let is_active = Memo::new(move |_| *editor.open.read() == own);
+        let button = NodeRef::<Button>::new();
+        Effect::new(move || {
+            if let Some(button) = button.get().filter(|_| is_active.get()) {
+                scroll_strip_to(&button);
+            }
+        });
+        let show = move |_| {
+            editor.switch(name.clone());
+            editor.open_editor();
+        };
+        let title = label.clone();
+        view! {
+            <div class="tab" class:is-active=is_active>
+                <button class="bare" title=title aria-pressed=move || aria_bool(is_active.get()) node_ref=button on:click=show>
+                    <span class="clip">{label}</span>
+                </button>
+            </div>
+        }
+        .into_any()
+    }
+
+    fn buttons(self) -> AnyView {
+        let open = self.ui.files.open;
+        let count = Memo::new(move |_| {
+            self.names.read().iter().filter(|name| files::is_manifest(name)).count()
+        });
+        let offers_all = move || count.get() > 1 && open.read().is_some();
+        view! {
+            <div class="row file-buttons">
+                <button class="small" on:click=move |_| self.ui.close_editor() aria-label="Close the editor">"Close"</button>
+                <small class="grow clip" title=move || self.result.get()>{move || self.result.get()}</small>
+                <button
+                    class="small"
+                    class:primary=move || !offers_all()
+                    title="Ctrl-Enter"
+                    hidden=move || self.language.get() == Language::SCRIPT_FILE
+                    on:click=move |_| self.apply_one()
+                >
+                    {move || if offers_all() { "Apply this file" } else { "Apply" }}
+                </button>
+                <button class="small primary" hidden=move || !offers_all() on:click=move |_| self.apply_all()>
+                    {move || format!("Apply all {} files", count.get())}
+                </button>
+            </div>
+        }
+        .into_any()
+    }
+
+    fn apply_one(self) {
+        let editor = self.ui.files;
+        if self.language.get_untracked() == Language::SCRIPT_FILE {
+            editor.save();
+            return;
+        }
+        let text = editor.buffer.text.get_untracked();
+        let command = match editor.open.get_untracked() {
+            Some(name) => files::apply(&name, &text),
+            None => commands::apply(&text),
+        };
+        if let Err(error) = self.run(&command) {
+            self.show_error(error);
+        }
+    }
+
+    /// If a file is refused, that file is shown.
+    fn apply_all(self) {
+        let names = self.names.get_untracked();
+        let Err(error) = self.run(&files::apply_all(&names)) else { return };
+        let words = error.split([' ', '"', ':', '\n']);
+        let mut named = words.filter_map(|word| names.iter().find(|name| *name == word));
+        if let Some(name) = named.next() {
+            self.ui.files.switch(Some(name.clone()));
+        }
+        self.show_error(error);
+    }
+
+    /// Saves the open file, and runs the command. The error is Kubernetes' own, without the hints.
+    fn run(self, command: &str) -> Result<(), String> {
+        let Ui { session, files: editor, .. } = self.ui;
+        if !editor.save() {
+            return Ok(());
+        }
+        let transcript = session.snapshot.transcript;
+        let last_id = transcript.read_untracked().last().map(|entry| entry.id);
+        let result = session.click(command);
+        let entry =
+            transcript.read_untracked().iter().find(|entry| Some(entry.id) > last_id).cloned();
+        let printed = entry.as_ref().map(|entry| Vec::from_iter(entry.stdout.lines()).join(", "));
+        self.result.set(printed.unwrap_or_default());
+        result.map_err(|error| entry.map_or(error, |entry| entry.stderr.trim().into()))?;
+        self.check_timer.set_value(None);
+        editor.buffer.error.set(None);
+        editor.buffer.hints.set(Vec::new());
+        Ok(())
+    }
+
+    fn show_error(self, error: String) {
+        self.check();
+        self.ui.files.buffer.error.set(Some(error));
+    }
+
+    fn check_soon(self, is_edited: bool) {
+        let buffer = self.ui.files.buffer;
+        set_if_changed(self.result, String::new());
+        let check = move || {
+            let is_short = buffer.text.read_untracked().len() <= MAX_CHECKED_BYTES;
+            if is_short && self.language.get_untracked() == Language::MANIFEST {
+                self.check();
+            }
+            if is_edited && buffer.hints.read_untracked().is_empty() {
+                set_if_changed(buffer.error, None);
+            }
+        };
+        self.check_timer.set_value(Some(Timeout::new(CHECK_DELAY_MS, check)));
+    }
+
+    fn check(self) {
+        let buffer = self.ui.files.buffer;
+        let hints =
+            self.ui.session.engine.with_run(|run| run.hints_on(&buffer.text.read_untracked()));
+        set_if_changed(buffer.hints, hints);
+    }
+}
+
+/// Scrolls the tabs sideways to show one. `scrollIntoView` would also scroll the host's page.
+fn scroll_strip_to(button: &web_sys::HtmlElement) -> Option<()> {
+    let list = button.closest(".tab-list").ok()??;
+    let offset = button.get_bounding_client_rect().left() - list.get_bounding_client_rect().left();
+    let margin = (list.client_width() - button.offset_width()) / 2;
+    list.set_scroll_left(list.scroll_left() + offset as i32 - margin);
+    Some(())
+}
