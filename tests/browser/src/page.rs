@@ -103,7 +103,7 @@ impl Page {
     #[track_caller]
     pub fn wait_for_text(&self, selector: &str, text: &str) {
         let script = "return [...root.querySelectorAll(arguments[0])]
-            .map((found) => found.matches('input, textarea') ? found.value : found.textContent)";
+            .map((found) => found.matches('input, textarea, [role=textbox]') ? found.value : found.textContent)";
         poll_until(&format!("waiting until {selector} says {text:?}"), || {
             let texts: Vec<String> = self.try_evaluate(script, &[selector])?;
             let is_shown = texts.iter().any(|shown| shown.contains(text));
@@ -165,7 +165,7 @@ impl Page {
         // Computing a name costs a round trip, so controls whose markup contains the name come
         // first.
         let script = "
-            const all = [...root.querySelectorAll('button, input, select, textarea, summary, a[href]')];
+            const all = [...root.querySelectorAll('button, input, select, textarea, summary, a[href], [role=textbox]')];
             const has = (it) => [it.ariaLabel, it.title, it.textContent, it.labels?.[0]?.textContent]
                 .some((text) => text?.includes(arguments[0]));
             return [...all.filter(has), ...all.filter((it) => !has(it))]";
@@ -280,9 +280,23 @@ impl Page {
     #[track_caller]
     pub fn fill(&self, name: &str, text: &str) {
         self.click(name);
-        self.send_edit_command("selectAll");
+        self.select_all();
         self.press(Key::Backspace);
         self.type_text(text);
+    }
+
+    /// Replaces the text in a field in one edit, and leaves the caret there.
+    #[track_caller]
+    pub fn write(&self, name: &str, text: &str) {
+        self.fill(name, "");
+        self.devtools("Input.insertText", json!({ "text": text }));
+    }
+
+    /// The code editor draws only the lines in view, so it must see the shortcut itself.
+    fn select_all(&self) {
+        let modifiers = if cfg!(target_os = "macos") { 4 } else { 2 };
+        let event = json!({ "type": "rawKeyDown", "key": "a", "modifiers": modifiers, "commands": ["selectAll"] });
+        self.browser.devtools("Input.dispatchKeyEvent", event);
     }
 
     /// Pastes into a field, by way of the clipboard.

@@ -2,7 +2,7 @@
 
 import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
-import { indentOnInput, syntaxHighlighting } from "@codemirror/language";
+import { syntaxHighlighting } from "@codemirror/language";
 import { search, searchKeymap } from "@codemirror/search";
 import { Compartment, EditorState, Facet } from "@codemirror/state";
 import { EditorView, drawSelection, highlightSpecialChars, keymap, lineNumbers, placeholder } from "@codemirror/view";
@@ -63,7 +63,6 @@ export class CodeEditor {
       listeners.of(listener),
       SYNTAXES[settings.syntax],
       syntaxHighlighting(classHighlighter),
-      indentOnInput(),
       lineNumbers(),
       highlightSpecialChars(),
       history(),
@@ -115,7 +114,8 @@ export class CodeEditor {
   /** @param {Iterable<number>} lines */
   mark(lines) {
     this.#marked = [...lines];
-    this.#view.dispatch({ effects: setMarks.of(this.#marked) });
+    // The list of errors takes room from the editor, and may have pushed the caret out of view.
+    this.#view.dispatch({ effects: setMarks.of(this.#marked), scrollIntoView: this.#view.hasFocus });
   }
 
   /** @param {boolean} isOn */

@@ -1,8 +1,17 @@
 // How each kind of text is highlighted and indented.
 
-import { yaml } from "@codemirror/lang-yaml";
-import { StreamLanguage, indentUnit } from "@codemirror/language";
+import { yamlLanguage } from "@codemirror/lang-yaml";
+import { StreamLanguage, indentOnInput, indentService, indentUnit } from "@codemirror/language";
 import { simpleMode } from "@codemirror/legacy-modes/mode/simple-mode";
+
+// A new line lines up with the field above it, or goes one level deeper if that has no value yet.
+// The grammar's own rule needs a text that parses, which one that is being typed seldom is.
+const yamlIndent = indentService.of((context, position) => {
+  const { from } = context.state.doc.lineAt(position);
+  const before = context.state.sliceDoc(from, position);
+  const column = before.match(/^ *(?:- +)*/)?.[0].length ?? 0;
+  return /^[^#]*:(?: +[|>][+-]?)? *$/.test(before) ? column + 2 : column;
+});
 
 const rhai = simpleMode({
   start: [
@@ -32,8 +41,8 @@ const markdown = simpleMode({
 
 /** @type {Record<import("./types.js").Settings["syntax"], import("@codemirror/state").Extension>} */
 export const SYNTAXES = {
-  yaml: yaml(),
-  rhai: [StreamLanguage.define(rhai), indentUnit.of("    ")],
+  yaml: [yamlLanguage, yamlIndent],
+  rhai: [StreamLanguage.define(rhai), indentUnit.of("    "), indentOnInput()],
   markdown: StreamLanguage.define({ ...markdown, indent: () => null }),
   text: [],
 };

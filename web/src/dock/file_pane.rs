@@ -3,6 +3,7 @@
 use gloo_timers::callback::Timeout;
 use leptos::html::Button;
 use leptos::prelude::*;
+use setpoint::Hint;
 use setpoint_run::RunInternals;
 use setpoint_run::manifest_completion::suggest;
 use setpoint_viewmodel::{commands, files};
@@ -52,13 +53,20 @@ pub fn file_pane(ui: Ui) -> AnyView {
     });
     Effect::new(move || {
         editor.open.track();
-        pane.check_soon(false);
+        pane.result.set(String::new());
+        pane.check_soon(None);
     });
 
     let naming = RwSignal::new(None::<Naming>);
     let apply = Callback::new(move |()| pane.apply_one());
-    let on_edit = Callback::new(move |_| pane.check_soon(true));
-    let on_leave = Callback::new(move |()| _ = editor.save());
+    let on_edit = Callback::new(move |line| {
+        set_if_changed(pane.result, String::new());
+        pane.check_soon(Some(line));
+    });
+    let on_leave = Callback::new(move |()| {
+        editor.save();
+        pane.check_soon(None);
+    });
     let quit = Callback::new(move |()| ui.close_editor());
     let suggest = Callback::new(move |(before, after): (String, String)| {
         if language.get_untracked() != Language::MANIFEST {
@@ -192,8 +200,11 @@ impl FilePane {
         let result = session.click(command);
         let entry =
             transcript.read_untracked().iter().find(|entry| Some(entry.id) > last_id).cloned();
-        let printed = entry.as_ref().map(|entry| Vec::from_iter(entry.stdout.lines()).join(", "));
-        self.result.set(printed.unwrap_or_default());
+        let printed = entry.as_ref().map_or("", |entry| entry.stdout.trim());
+        self.result.set(match printed.lines().count() {
+            0 | 1 => printed.to_owned(),
+            count => format!("{count} applied"),
+        });
         result.map_err(|error| entry.map_or(error, |entry| entry.stderr.trim().into()))?;
         self.check_timer.set_value(None);
         editor.buffer.error.set(None);
@@ -202,30 +213,34 @@ impl FilePane {
     }
 
     fn show_error(self, error: String) {
-        self.check();
+        self.ui.files.buffer.hints.set(self.hints());
         self.ui.files.buffer.error.set(Some(error));
     }
 
-    fn check_soon(self, is_edited: bool) {
+    /// `typed_line` is the line that is being typed, if any. It is unfinished, and so gets no hint
+    /// unless there were hints already.
+    fn check_soon(self, typed_line: Option<u32>) {
         let buffer = self.ui.files.buffer;
-        set_if_changed(self.result, String::new());
         let check = move || {
-            let is_short = buffer.text.read_untracked().len() <= MAX_CHECKED_BYTES;
-            if is_short && self.language.get_untracked() == Language::MANIFEST {
-                self.check();
+            let is_checked = self.language.get_untracked() == Language::MANIFEST
+                && buffer.text.read_untracked().len() <= MAX_CHECKED_BYTES;
+            let mut hints = if is_checked { self.hints() } else { Vec::new() };
+            if buffer.hints.read_untracked().is_empty() {
+                hints.retain(|hint| Some(hint.line) != typed_line);
             }
-            if is_edited && buffer.hints.read_untracked().is_empty() {
+            if typed_line.is_some() && hints.is_empty() {
                 set_if_changed(buffer.error, None);
+            }
+            if is_checked || typed_line.is_some() {
+                set_if_changed(buffer.hints, hints);
             }
         };
         self.check_timer.set_value(Some(Timeout::new(CHECK_DELAY_MS, check)));
     }
 
-    fn check(self) {
-        let buffer = self.ui.files.buffer;
-        let hints =
-            self.ui.session.engine.with_run(|run| run.hints_on(&buffer.text.read_untracked()));
-        set_if_changed(buffer.hints, hints);
+    fn hints(self) -> Vec<Hint> {
+        let text = self.ui.files.buffer.text;
+        self.ui.session.engine.with_run(|run| run.hints_on(&text.read_untracked()))
     }
 }
 

@@ -48,7 +48,7 @@ pub fn Dock(ui: Ui) -> impl IntoView {
         pane: panes.editor,
         edge: Edge::Left,
         target: ".files",
-        min_size: 300.0,
+        min_size: 320.0,
         on_resize: None,
     };
     let files = move || {

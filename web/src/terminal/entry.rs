@@ -29,14 +29,18 @@ pub fn entry(entry: &TranscriptEntry, is_in_lesson: bool, is_mystery: bool) -> A
         view! { <details><summary>{format!("{more_lines} more lines")}</summary> <pre>{rest}</pre></details> }
     };
     let notice = |text: &String| view! { <p class="notice"><b>"Setpoint: "</b> {prose(text)}</p> };
+    // While a command runs, its latest lines come last, where they are in view.
+    let (above, below) =
+        entry.notices.split_at(if entry.status.is_none() { entry.notices.len() } else { 0 });
 
     view! {
         <div class="entry" data-entry="" data-origin=origin data-exit=entry.status.map(|status| status.to_string())>
             <p class="command">{shown.to_owned()} " " <span class="remark">{remark}</span></p>
             {folded.map(fold)}
+            {above.iter().map(notice).collect_view()}
             <pre>{output(stdout)}</pre>
             <pre class="stderr">{entry.stderr.clone()}</pre>
-            {entry.notices.iter().map(notice).collect_view()}
+            {below.iter().map(notice).collect_view()}
         </div>
     }
     .into_any()

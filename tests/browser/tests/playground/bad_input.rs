@@ -59,6 +59,6 @@ fn broken_yaml_is_located_and_stays_to_be_fixed() {
     assert!(screen.errors[0].contains("line 5"), "{:?}", screen.errors);
     assert_eq!(page.value("Manifest"), BROKEN);
 
-    page.click("Cancel");
+    page.click("Close the editor");
     assert_unchanged(&page, &before);
 }

@@ -26,7 +26,7 @@ const OVERFLOWS: &str = "
         return box.width > 0 && (box.left < 0 || box.right > page.clientWidth + 0.5);
     };
     // Only a terminal's tables may scroll.
-    const panes = [page, ...root.querySelectorAll(':not(:has(> [data-entry]), [data-entry] *)')];
+    const panes = [page, ...root.querySelectorAll(':not(:has(> * > [data-entry]), [data-entry] *)')];
     const parts = [...root.querySelectorAll(
         '[data-pod], [data-workload], [data-service], [data-map-card], button, input, select, textarea')];
     return [...panes.filter(scrolls), ...parts.filter(sticksOut)]
@@ -84,6 +84,8 @@ fn nothing_overflows_a_phone_of_360_pixels() {
     page.paste("Manifest", SHOP);
     page.click("Apply");
     assert_shop_is_up(&page);
+    assert_legible(&page);
+    page.click("Terminal 1");
     page.run("kubectl get pods -o wide");
     assert_legible(&page);
 }

@@ -9,6 +9,7 @@ mod bad_input;
 mod control_plane;
 mod course;
 mod crash;
+mod dock;
 mod download;
 mod explanations;
 mod faults;

@@ -91,7 +91,7 @@ fn markup_stays_text_wherever_it_is_written() {
 
     page.click("Apply YAML");
     page.paste("Manifest", &MANIFEST.replace("MARKUP", MARKUP));
-    shown(".editor .lines");
+    shown(".editor .cm-line");
     page.click("Apply");
     page.click("odd");
     page.click("Open odd");
@@ -109,7 +109,7 @@ fn markup_stays_text_wherever_it_is_written() {
         page.click(tab);
     }
     crate::show_owners(&page);
-    page.click("Apply YAML");
+    page.click("Files");
     page.click("Export the cluster…");
     shown("dialog .lines");
     page.press(Key::Escape);
@@ -129,7 +129,7 @@ fn markup_stays_text_wherever_it_is_written() {
     page.click("Write a controller");
     page.fill("Script", "");
     page.paste("Script", &SCRIPT.replace("MARKUP", MARKUP));
-    shown(".script-editor .lines");
+    shown(".script-editor .cm-line");
     page.click("Start the script");
     [".script-log li:not(.is-error)", ".script-log .is-error"].into_iter().for_each(shown);
 

@@ -21,7 +21,7 @@ fn the_editor_marks_a_mistake_until_it_is_fixed() {
     page.click("Apply");
     page.wait_for_text("[data-hint='5']", "Did you mean data?");
     page.wait_for_text(".is-wrong", "date:");
-    page.wait_for_text(".lines", "a: <b>");
+    page.wait_for_text(".cm-line", "a: <b>");
     assert!(page.screen().errors[0].contains("unknown field \"date\""));
 
     page.click("Line 5");
@@ -44,9 +44,8 @@ fn a_dropped_utf_16_file_is_found_by_its_name() {
         const drop = new DragEvent('drop', { dataTransfer, bubbles: true, cancelable: true, composed: true });
         return root.querySelector('.terminal').dispatchEvent(drop)",
     );
-    page.wait_for_text(".lines", "kind: Namespace");
+    page.wait_for_text(".cm-line", "kind: Namespace");
     page.wait_for_text(".problem", "photo.png: ");
-    page.click("Cancel");
     assert!(page.run("kubectl apply -f team.yaml").text.contains("namespace/team created"));
 }
 
@@ -124,6 +123,7 @@ fn escape_cancels_a_typed_edit() {
 fn the_export_offers_what_it_shows() {
     let (page, _) = opening_scene();
     page.click("Apply YAML");
+    page.click("Files");
     page.click("Export the cluster…");
     page.wait_for_text(".lines", "kind: ReplicaSet");
     let file: String =

@@ -4,7 +4,7 @@ use setpoint_browser_tests::{Page, Site};
 
 use crate::hosts::{HostKind, element};
 use crate::work::{CourseView, create_config_map, reach_the_script, shows_config_map};
-use crate::{LESSON, before_each_page, download, stored_keys, write};
+use crate::{LESSON, before_each_page, download, stored_keys};
 
 const NOTICE: &str = "[data-storage-notice]";
 
@@ -56,7 +56,7 @@ fn storage_off_keeps_nothing_and_neither_does_a_figure_that_is_only_looked_at() 
     create_config_map(&page, "mine");
     CourseView::Lesson.go(&page);
     reach_the_script(&page);
-    write(&page, "Script", "// mine");
+    page.write("Script", "// mine");
     page.evaluate_async::<()>("await figure.run('kubectl create configmap hosts')");
     page.reload();
     assert_eq!(page.evaluate::<u32>("return localStorage.length + sessionStorage.length"), 0);
@@ -75,9 +75,9 @@ fn what_cannot_be_read_is_set_aside_and_blocks_nothing() {
     page.visit("");
     page.wait_for_text(NOTICE, "set aside");
     reach_the_script(&page);
-    write(&page, "Script", "// mine");
+    page.write("Script", "// mine");
     page.reload();
-    page.wait_for_text("[data-step='1'] ~ .script-editor textarea", "// mine");
+    page.wait_for_text("[data-step='1'] ~ .script-editor [role=textbox]", "// mine");
     let stored: Vec<String> = page.evaluate("return Object.values(localStorage)");
     for key in keys {
         assert!(stored.contains(&format!("setpoint-9 {key}")), "{key} in {:?}", stored_keys(&page));

@@ -19,16 +19,6 @@ use setpoint_browser_tests::Page;
 /// The lesson that these tests use. It has a question, then a script, and no pods to wait for.
 const LESSON: &str = "clean-up-with-a-finalizer";
 
-/// Replaces a field's text in one edit, and leaves the caret there.
-#[track_caller]
-fn write(page: &Page, field: &str, text: &str) {
-    page.click(field);
-    page.evaluate::<()>(&format!(
-        "root.activeElement.select(); document.execCommand({0} ? 'insertText' : 'delete', false, {0})",
-        json!(text)
-    ));
-}
-
 /// Presses the button, and returns the text of the file that it offers.
 #[track_caller]
 fn download(page: &Page, button: &str) -> String {
@@ -40,12 +30,12 @@ fn download(page: &Page, button: &str) -> String {
     page.evaluate("return root.host.saved.text()")
 }
 
-/// Chooses a file in the dialog that is open.
+/// Chooses a file in the dialog that is open, or else in the dock.
 #[track_caller]
 fn upload(page: &Page, name: &str, text: &str) {
-    page.text_of("dialog [type=file]");
+    page.text_of("dialog [type=file], .root:not(:has(dialog[open])) .dock [type=file]");
     page.evaluate::<()>(&format!(
-        "const chooser = root.querySelector('dialog [type=file]');
+        "const chooser = root.querySelector('dialog [type=file]') ?? root.querySelector('.dock [type=file]');
         const chosen = new DataTransfer();
         chosen.items.add(new File([{}], {}));
         chooser.files = chosen.files;

@@ -4,7 +4,7 @@ use setpoint_browser_tests::{Key, Page};
 
 use crate::hosts::HostKind;
 use crate::work::{CourseView, create_config_map, reach_the_script, shows_config_map};
-use crate::{download, stored_keys, upload, write};
+use crate::{download, stored_keys, upload};
 
 fn kept_runs(page: &Page) -> Vec<String> {
     page.text_of(".kept-runs");
@@ -16,8 +16,7 @@ fn a_run_outlasts_reset_and_any_number_of_examples_and_can_be_named_and_deleted(
     let page = HostKind::Page.open();
     page.click("Apply YAML");
     upload(&page, "mine.yaml", "# mine");
-    page.wait_for_text("dialog textarea", "mine");
-    page.click("Cancel");
+    page.wait_for_text(".editor [role=textbox]", "mine");
     page.click("Reset");
     page.click("Reset");
     page.click("Back to my run");
@@ -57,26 +56,26 @@ fn an_open_editor_comes_back_with_its_text() {
     let page = HostKind::Page.open();
     page.click("Apply YAML");
     upload(&page, "a.yaml", "# as opened");
-    page.wait_for_text("dialog textarea", "as opened");
-    write(&page, "Manifest", "# with the caret in it");
+    page.wait_for_text(".editor [role=textbox]", "as opened");
+    page.write("Manifest", "# with the caret in it");
     page.reload();
-    page.wait_for_text("dialog textarea", "with the caret in it");
+    page.wait_for_text(".editor [role=textbox]", "with the caret in it");
     // Leaving the field writes the file, and the editor is still open.
-    write(&page, "Manifest", "# with the caret in it, and then not");
+    page.write("Manifest", "# with the caret in it, and then not");
     page.evaluate::<()>("root.activeElement.blur()");
     page.reload();
-    page.wait_for_text("dialog textarea", "and then not");
-    page.press(Key::Escape);
+    page.wait_for_text(".editor [role=textbox]", "and then not");
+    page.click("Close the editor");
     assert!(page.run("cat a.yaml").text.contains("with the caret in it"));
 
     page.click("Lessons");
     page.click("Sandbox");
-    write(&page, "Terminal", "kubectl edit service web");
+    page.write("Terminal", "kubectl edit service web");
     page.press(Key::Enter);
-    page.wait_for_text("dialog textarea", "kind: Service");
-    write(&page, "Manifest", &page.value("Manifest").replace("port: 80", "port: 81"));
+    page.wait_for_text(".editor [role=textbox]", "kind: Service");
+    page.write("Manifest", &page.value("Manifest").replace("port: 80", "port: 81"));
     page.reload();
-    page.wait_for_text("dialog textarea", "port: 81");
+    page.wait_for_text(".editor [role=textbox]", "port: 81");
     for address in ["#lessons", "#sandbox", "", "#sandbox"] {
         page.evaluate::<()>(&format!("location.hash = '{address}'"));
         page.wait_for(&format!(
@@ -87,7 +86,7 @@ fn an_open_editor_comes_back_with_its_text() {
     page.click("Manifest");
     page.press(Key::Escape);
     page.wait_for_text(".terminal .screen", "Edit cancelled");
-    write(&page, "Terminal", "kubectl edit service web");
+    page.write("Terminal", "kubectl edit service web");
     page.press(Key::Enter);
     page.click("Bring my cancelled text back");
     page.click("Save");
@@ -98,16 +97,17 @@ fn an_open_editor_comes_back_with_its_text() {
 fn a_replaced_manifest_draft_or_script_can_be_brought_back() {
     let page = HostKind::Page.open();
     page.click("Apply YAML");
-    write(&page, "Manifest", "# my draft");
-    page.click("Cancel");
-    write(&page, "Terminal", "apiVersion: v1\nkind: Pod");
+    page.write("Manifest", "# my draft");
+    page.click("Close the editor");
+    page.write("Terminal", "apiVersion: v1\nkind: Pod");
     page.click("Open in the editor");
+    page.click("Files");
     page.click("The text before");
     assert_eq!(page.value("Manifest"), "# my draft");
-    page.click("Cancel");
+    page.click("Close the editor");
 
     CourseView::LessonEditor.go(&page);
-    write(&page, "Text of the lesson", "My lesson");
+    page.write("Text of the lesson", "My lesson");
     (0..2).for_each(|_| page.click("The template"));
     page.reload();
     page.click("The text before");
@@ -115,13 +115,13 @@ fn a_replaced_manifest_draft_or_script_can_be_brought_back() {
 
     CourseView::Lesson.go(&page);
     reach_the_script(&page);
-    write(&page, "Script", "// mine");
+    page.write("Script", "// mine");
     page.click("Restart step");
     page.click("Bring my text back");
     for _ in 0..2 {
         CourseView::Sandbox.go(&page);
         CourseView::Lesson.go(&page);
-        page.wait_for_text(".script-editor textarea", "// mine");
+        page.wait_for_text(".script-editor [role=textbox]", "// mine");
     }
     // Going back locks no step.
     page.click_on(".steps button");
@@ -129,7 +129,7 @@ fn a_replaced_manifest_draft_or_script_can_be_brought_back() {
     page.reload();
     page.click_on(".steps button:nth-of-type(2):enabled");
     page.text_of("[data-step='1']");
-    page.wait_for_text(".script-editor textarea", "// mine");
+    page.wait_for_text(".script-editor [role=textbox]", "// mine");
 }
 
 #[test]
@@ -191,7 +191,7 @@ fn the_file_of_all_work_brings_back_what_forgetting_has_removed_from_every_tab()
     create_config_map(&page, "mine");
     CourseView::Lesson.go(&page);
     reach_the_script(&page);
-    write(&page, "Script", "// mine");
+    page.write("Script", "// mine");
     page.click("Your work");
     let file = download(&page, "Save it all to a file");
     page.in_second_tab(|| {
@@ -212,7 +212,7 @@ fn the_file_of_all_work_brings_back_what_forgetting_has_removed_from_every_tab()
 
     page.click("Your work");
     upload(&page, "work.json", &file);
-    page.wait_for_text("[data-step='1'] ~ .script-editor textarea", "// mine");
+    page.wait_for_text("[data-step='1'] ~ .script-editor [role=textbox]", "// mine");
     page.click("Your work");
     page.click("Open");
     shows_config_map(&page, "mine");

@@ -2,9 +2,9 @@
 
 use setpoint_browser_tests::Page;
 
+use crate::download;
 use crate::hosts::HostKind;
 use crate::work::reach_the_script;
-use crate::{download, write};
 
 const NOTICE: &str = "[data-storage-notice]";
 
@@ -23,13 +23,13 @@ fn a_script_that_does_not_fit_is_offered_as_a_file_and_costs_no_progress() {
     let page = HostKind::Scorm.open();
     page.text_of("[data-lesson]");
     reach_the_script(&page);
-    write(&page, "Script", "// short");
+    page.write("Script", "// short");
     page.wait_for("localStorage.record.includes('// short')");
-    write(&page, "Script", &"// é\n".repeat(700));
+    page.write("Script", &"// é\n".repeat(700));
     page.wait_for_text(NOTICE, "4,096 characters, and has no room for your script");
     assert!(download(&page, "Save my work").contains("// é"));
     relaunch(&page, "");
-    page.wait_for_text("[data-step='1'] ~ .script-editor textarea", "// short");
+    page.wait_for_text("[data-step='1'] ~ .script-editor [role=textbox]", "// short");
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn a_platform_that_fails_is_warned_of_for_just_as_long_and_loses_nothing() {
     reach_the_script(&page);
     page.wait_for_text(NOTICE, "not recorded");
     page.evaluate::<()>("parent.platform.failing.pop()");
-    write(&page, "Script", "// mine");
+    page.write("Script", "// mine");
     page.wait_for(&format!(
         "!root.querySelector('{NOTICE}') && localStorage.record.includes('// mine')"
     ));

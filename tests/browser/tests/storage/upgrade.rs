@@ -27,7 +27,7 @@ fn the_page_finds_its_runs_progress_draft_and_script() {
     CourseView::LessonEditor.go(&page);
     assert_eq!(page.value("Text of the lesson"), "An old draft");
     CourseView::Lesson.go(&page);
-    page.wait_for_text("[data-step='1'] ~ .script-editor textarea", "// old");
+    page.wait_for_text("[data-step='1'] ~ .script-editor [role=textbox]", "// old");
 }
 
 #[test]

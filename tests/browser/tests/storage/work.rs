@@ -3,7 +3,7 @@
 use serde_json::json;
 use setpoint_browser_tests::{Key, Page};
 
-use crate::{LESSON, upload, write};
+use crate::{LESSON, upload};
 
 /// One kind of work. It is made and checked with a unique word, so that an older copy cannot pass
 /// the check.
@@ -41,14 +41,14 @@ pub const ALL: [WorkKind; 10] = [
         make: |page, word| {
             page.click("Apply YAML");
             upload(page, &format!("{word}.yaml"), &format!("# {word}"));
-            page.wait_for_text("dialog textarea", word);
-            page.click("Cancel");
+            page.wait_for_text(".editor [role=textbox]", word);
+            page.click("Close the editor");
         },
         check: |page, word| {
             page.click("Apply YAML");
             page.click(&format!("{word}.yaml"));
-            page.wait_for_text("dialog textarea", word);
-            page.click("Cancel");
+            page.wait_for_text(".editor [role=textbox]", word);
+            page.click("Close the editor");
         },
     },
     WorkKind {
@@ -58,23 +58,23 @@ pub const ALL: [WorkKind; 10] = [
         make: |page, word| {
             page.click("Apply YAML");
             page.click("Pasted");
-            write(page, "Manifest", &format!("# pasted {word}"));
-            page.click("Cancel");
+            page.write("Manifest", &format!("# pasted {word}"));
+            page.click("Close the editor");
         },
         check: |page, word| {
             page.click("Apply YAML");
             page.click("Pasted");
             assert_eq!(page.value("Manifest"), format!("# pasted {word}"));
-            page.click("Cancel");
+            page.click("Close the editor");
         },
     },
     WorkKind {
         name: "a lesson's draft",
         view: CourseView::LessonEditor,
         is_per_tab: false,
-        make: |page, word| write(page, "Text of the lesson", &format!("A draft: {word}")),
+        make: |page, word| page.write("Text of the lesson", &format!("A draft: {word}")),
         check: |page, word| {
-            page.wait_for_text(".lesson-editor textarea", &format!("A draft: {word}"))
+            page.wait_for_text(".lesson-editor [role=textbox]", &format!("A draft: {word}"))
         },
     },
     WorkKind {
@@ -88,8 +88,10 @@ pub const ALL: [WorkKind; 10] = [
         name: "a lesson's script",
         view: CourseView::Lesson,
         is_per_tab: false,
-        make: |page, word| write(page, "Script", &format!("// {word}")),
-        check: |page, word| page.wait_for_text(".script-editor textarea", &format!("// {word}")),
+        make: |page, word| page.write("Script", &format!("// {word}")),
+        check: |page, word| {
+            page.wait_for_text(".script-editor [role=textbox]", &format!("// {word}"))
+        },
     },
     WorkKind {
         name: "a setting",
@@ -125,7 +127,7 @@ pub const ALL: [WorkKind; 10] = [
         name: "text at the prompt",
         view: CourseView::Lesson,
         is_per_tab: true,
-        make: |page, word| write(page, "Terminal", &format!("kubectl get {word}")),
+        make: |page, word| page.write("Terminal", &format!("kubectl get {word}")),
         check: |page, word| page.wait_for_text(".prompt textarea", &format!("kubectl get {word}")),
     },
 ];
@@ -167,7 +169,7 @@ pub fn reach_the_script(page: &Page) {
 }
 
 pub fn create_config_map(page: &Page, word: &str) {
-    write(page, "Terminal", &format!("kubectl create configmap {word}"));
+    page.write("Terminal", &format!("kubectl create configmap {word}"));
     page.press(Key::Enter);
     shows_config_map(page, word);
 }

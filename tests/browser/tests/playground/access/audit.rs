@@ -177,13 +177,14 @@ fn axe_finds_nothing_in_the_sandbox() {
         .page
         .paste("Manifest", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndate: 1 # ?");
     audit.press_and_check("Apply", ".is-wrong");
+    audit.press_and_check("Files", "#files-menu:popover-open");
     audit.page.click("Export the cluster…");
     audit.check_dialog("Export", "a[download]");
     audit.page.click_on("[data-pod] .name");
     audit.check("a pod", ".facts");
     audit.press_and_check("YAML", "[data-printout] .key");
     audit.page.click("Edit");
-    audit.check_dialog("Edit", "dialog textarea");
+    audit.check_dialog("Edit", "dialog [role=textbox]");
 
     audit.page.click("Decrease replicas of web");
     audit.page.click("Back");
