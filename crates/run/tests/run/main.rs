@@ -1,4 +1,5 @@
 //! A run, through its public interface.
+#![cfg(test)]
 
 mod clock;
 mod complete;

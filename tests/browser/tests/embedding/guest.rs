@@ -55,6 +55,16 @@ fn ten_labs_from_another_origin_work_under_a_strict_policy_without_storage_or_ne
     play_until_step(&page, 1);
     assert_eq!(page.evaluate::<Value>("return spy.heard('error')"), json!([]));
     assert_eq!(page.evaluate::<u32>("return spy.memories.length"), 10, "a moved lab carries on");
+
+    // The editor is a script of its own, with styles of its own.
+    let online =
+        json!({ "offline": false, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1 });
+    page.devtools("Network.emulateNetworkConditions", online);
+    page.evaluate::<()>("document.body.prepend(document.createElement('setpoint-lab'))");
+    page.click("Apply YAML");
+    page.fill("Manifest", "a: b");
+    page.wait_for_text(".tok-propertyName", "a");
+    page.wait_for("getComputedStyle(root.querySelector('.cm-scroller')).display == 'flex'");
 }
 
 #[test]

@@ -18,6 +18,8 @@ fn the_one_file_page_opens_from_disk_with_its_lessons() {
     let page = Page::blank(Vec::new());
     page.visit(&format!("file://{}/class.html#lesson={}", scratch.0.display(), first_lesson()));
     play_until_step(&page, 1);
+    page.evaluate::<()>("location.hash = 'write'");
+    page.wait_for_text(".cm-line", "setpoint: 1");
 }
 
 #[test]

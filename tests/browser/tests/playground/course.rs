@@ -3,7 +3,7 @@
 use std::fs;
 
 use setpoint::lesson::{Catalogue, Lesson};
-use setpoint_browser_tests::{Key, Page, Viewport};
+use setpoint_browser_tests::{Key, Page, TestServer, Viewport};
 
 pub fn all_lessons() -> Vec<Lesson> {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../lessons");
@@ -118,6 +118,20 @@ fn a_sandbox_run_becomes_a_draft_in_which_mistakes_have_lines() {
     page.paste("Text of the lesson", &format!("{head}```goal\n# Never\ncount(pods) ==\n```\n"));
     page.text_of("[data-hint='9']");
 
+    page.write("Text of the lesson", &format!("{head}\n[a](term:nope) <b> [b](lesson:gone)\n"));
+    page.click("Test");
+    page.wait_for_text(".lesson-editor-status", "The test failed");
+    page.wait_for_text("[data-hint]", "no term nope");
+    page.wait_for_text("[data-hint]", "no lesson gone");
+    let text = page.value("Text of the lesson");
+    page.click("Embed");
+    let embedded: String = page.evaluate(&format!(
+        "return new DOMParser().parseFromString({:?}, 'text/html').querySelector('setpoint-lab > pre').textContent",
+        page.value("Snippet")
+    ));
+    assert_eq!(embedded, text);
+    page.click("Close");
+
     page.fill("Text of the lesson", "");
     page.paste("Text of the lesson", head);
     page.text_of(".lesson:has(code):not(:has([data-goal]))");
@@ -132,8 +146,17 @@ fn a_sandbox_run_becomes_a_draft_in_which_mistakes_have_lines() {
 
 #[test]
 fn a_long_test_of_a_lesson_can_be_stopped_and_a_short_one_passes() {
-    let page = Page::open_at(Viewport::DESKTOP, "#sandbox");
-    page.click("Lessons");
+    // On the way there, the catalogue and the glossary fail to load, and are tried again.
+    let page = Page::blank(vec![TestServer::start()]);
+    page.server().fail(Some("lessons/"));
+    page.visit("#lessons");
+    page.wait_for("root.querySelector('.catalogue [role=alert]').textContent.includes('503')");
+    page.wait_for("performance.getEntries().some((file) => file.name.includes('glossary'))");
+    page.server().fail(None);
+    page.errors();
+    page.click("Try again");
+    page.text_of("[data-listed]");
+    page.text_of(".glossary dt");
     page.click("Write a lesson");
     page.click("Test");
     page.wait_for("root.querySelector('.lesson-editor-status').innerText.startsWith('It passes')");

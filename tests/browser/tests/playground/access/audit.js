@@ -52,8 +52,7 @@ function contrastOf(element) {
   for (let it = element; it; it = it.parentElement ?? it.getRootNode().host) {
     layers.unshift(getComputedStyle(it).backgroundColor);
   }
-  // An editor's field is transparent, and its text is drawn by the coloured copy under it.
-  const ink = getComputedStyle(element.matches(".editor textarea") ? element.parentElement : element).color;
+  const ink = getComputedStyle(element).color;
   const [dim, bright] = [luminance(layers), luminance([...layers, ink])].sort((a, b) => a - b);
   return (bright + 0.05) / (dim + 0.05);
 }
