@@ -12,7 +12,7 @@ const KEY_STEP_PX: f64 = 24.0;
 /// A pointer that has moved less than this has clicked, and not dragged.
 const DRAG_PX: f64 = 3.0;
 /// The most of the simulator's width or height that a pane may take.
-const MAX_FRACTION: f64 = 0.75;
+const MAX_FRACTION: f64 = 0.7;
 
 /// The edge of its pane that a splitter lies on.
 #[derive(Clone, Copy, PartialEq)]

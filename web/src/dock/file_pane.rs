@@ -218,14 +218,14 @@ impl FilePane {
     }
 
     /// `typed_line` is the line that is being typed, if any. It is unfinished, and so gets no hint
-    /// unless there were hints already.
+    /// unless it had one already.
     fn check_soon(self, typed_line: Option<u32>) {
         let buffer = self.ui.files.buffer;
         let check = move || {
             let is_checked = self.language.get_untracked() == Language::MANIFEST
                 && buffer.text.read_untracked().len() <= MAX_CHECKED_BYTES;
             let mut hints = if is_checked { self.hints() } else { Vec::new() };
-            if buffer.hints.read_untracked().is_empty() {
+            if buffer.hints.read_untracked().iter().all(|hint| Some(hint.line) != typed_line) {
                 hints.retain(|hint| Some(hint.line) != typed_line);
             }
             if typed_line.is_some() && hints.is_empty() {
