@@ -79,7 +79,7 @@ fn simulator_area(ui: Ui) -> AnyView {
     });
     view! {
         <div class="work" role=ui.landmark("main") aria-label="Simulator" hidden=move || *ui.course.route.read() == CourseRoute::Catalogue>
-            <button class="skip" data-part="terminal" on:click=move |_| ui.focus_prompt()>
+            <button class="skip" hidden=move || !session.visibility.shows("terminal") on:click=move |_| ui.focus_prompt()>
                 "Skip to the terminal"
             </button>
             <div class="app" class:is-all-terminal=is_all_terminal>

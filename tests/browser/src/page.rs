@@ -222,7 +222,10 @@ impl Page {
     #[track_caller]
     pub fn drag(&self, pod: &str, destination: &str) {
         let card = format!("[data-pod='{pod}']");
-        let [x, top, _] = self.settled_position(&card);
+        let [_, top, _] = self.settled_position(&card);
+        // The middle of a compact card's top edge is a button.
+        let left = format!("return root.querySelector({card:?}).getBoundingClientRect().left");
+        let x = self.evaluate::<f64>(&left).round() + 10.0;
         let point =
             |x, y| PointerAction::MoveTo { duration: Some(Duration::from_millis(50)), x, y };
         let mouse = || MouseActions::new("mouse".to_owned());

@@ -140,7 +140,7 @@ fn markup_stays_text_wherever_it_is_written() {
     };
     write(&LESSON.replace("MARKUP", MARKUP));
     let parts = [
-        ".lesson-editor .lines",
+        ".lesson-editor .cm-line",
         ".lesson-title",
         ".lesson h2",
         ".prose code",
