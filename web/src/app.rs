@@ -117,7 +117,12 @@ fn side_pane(ui: Ui) -> AnyView {
         min_size: 260.0,
         on_resize: None,
     };
-    // An answer must not go to a panel that cannot be seen.
+    // What is asked for must not go to a panel that cannot be seen.
+    Effect::new(move |is_running: Option<()>| {
+        if ui.session.selection.question.read().is_some() && is_running.is_some() {
+            pane.set_collapsed(false);
+        }
+    });
     Effect::new(move |is_running: Option<()>| {
         ui.session.selection.inspector_wanted.track();
         if is_running.is_some() {
