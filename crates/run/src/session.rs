@@ -9,7 +9,7 @@ use setpoint_shell::{Shell, ShellOutput, Statement};
 
 use crate::files::TextDisk;
 use crate::host::{Attachment, BlockedProgram, CommandHost, EditorPhase};
-use crate::terminals::TerminalId;
+use crate::terminal_id::TerminalId;
 use crate::transcript::{Origin, Transcript, TranscriptEntry};
 use crate::world::ShellWorld;
 

@@ -14,7 +14,8 @@ use setpoint_insight::units::millis;
 use crate::lineage::Lineages;
 use crate::session::{OutsideIo, ShellSession};
 use crate::step_budget::MAX_STATEMENTS_PER_STEP;
-use crate::terminals::{TerminalId, Terminals};
+use crate::terminal_id::TerminalId;
+use crate::terminals::Terminals;
 use crate::transcript::{Origin, Transcript, TranscriptEntry};
 use crate::world::ShellWorld;
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use setpoint_shell::ShellOutput;
 use setpoint_shell::limits::TEXT_BYTES;
 
-use crate::terminals::TerminalId;
+use crate::terminal_id::TerminalId;
 
 const MAX_ENTRIES: usize = 500;
 

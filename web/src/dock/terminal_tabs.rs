@@ -1,8 +1,7 @@
 //! A tab for each terminal, and the buttons that open and close one.
 
 use leptos::prelude::*;
-use setpoint_run::TerminalId;
-use setpoint_run::terminals::MAX_TERMINALS;
+use setpoint_run::{MAX_TERMINALS, TerminalId};
 
 use crate::icon::{self, icon};
 use crate::session::Feedback;

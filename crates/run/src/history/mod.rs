@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use crate::session::OutsideIo;
 use crate::state::{Moment, RunInput, RunState, sooner};
-use crate::terminals::TerminalId;
+use crate::terminal_id::TerminalId;
 use crate::transcript::TranscriptEntry;
 use checkpoints::Checkpoints;
 pub use fingerprint::Fingerprint;

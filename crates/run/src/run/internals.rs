@@ -11,7 +11,7 @@ use crate::history::RunHistory;
 use crate::session::OutsideIo;
 use crate::state::{Moment, RunInput, RunState};
 use crate::task::Pacer;
-use crate::terminals::TerminalId;
+use crate::terminal_id::TerminalId;
 use crate::transcript::{Origin, Outcome};
 
 /// The methods of [`Run`] that may change in any release.

@@ -20,7 +20,7 @@ use crate::history::RunHistory;
 use crate::session::OutsideIo;
 use crate::state::{Moment, RunInput};
 use crate::task::{Pacer, block_on};
-use crate::terminals::TerminalId;
+use crate::terminal_id::TerminalId;
 use crate::transcript::{Origin, Outcome, TranscriptEntry};
 use crate::wait_limit::{EditorCallback, WaitLimit};
 pub use internals::RunInternals;

@@ -11,7 +11,7 @@ use crate::history::{
     is_scene_script,
 };
 use crate::state::{END_OF_TIME_MS, RunInput};
-use crate::terminals::{MAX_TERMINALS, TerminalId};
+use crate::terminal_id::{MAX_TERMINALS, TerminalId};
 use crate::transcript::Origin;
 
 const FORMAT: &str = "setpoint-run";

@@ -11,7 +11,7 @@ use setpoint_shell::quote;
 
 use crate::history::RunHistory;
 use crate::state::RunInput;
-use crate::terminals::TerminalId;
+use crate::terminal_id::TerminalId;
 
 const INTERRUPTED_STATUS: u8 = 130;
 /// Commands that only read or wait, so that leaving one out changes nothing else.

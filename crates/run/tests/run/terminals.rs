@@ -1,8 +1,7 @@
 //! Several terminals in one run.
 
 use setpoint::{Origin, Run, SavedRun};
-use setpoint_run::terminals::MAX_TERMINALS;
-use setpoint_run::{RunInternals, TerminalId};
+use setpoint_run::{MAX_TERMINALS, RunInternals, TerminalId};
 
 use crate::{opening_run, stdout};
 
