@@ -1,4 +1,5 @@
 //! A run, through its public interface.
+#![cfg(test)]
 
 mod clock;
 mod complete;
@@ -8,6 +9,7 @@ mod files;
 mod sim;
 mod slices;
 mod terminal;
+mod terminals;
 
 use setpoint::Run;
 use setpoint_test_driver::{opening_run, stderr, stdout};
