@@ -1,9 +1,9 @@
 //! [`Run`], the public interface of a simulation.
 
 mod input;
+mod input_replay;
 mod internals;
 mod output;
-mod playback;
 mod replay;
 mod time;
 mod time_travel;

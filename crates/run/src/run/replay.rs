@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::playback::Playback;
+use super::input_replay::InputReplay;
 use super::{Run, RunInternals};
 use crate::saved::SavedRun;
 use crate::task::{Pacer, Task};
@@ -50,10 +50,10 @@ impl SavedRun {
 /// Replays a saved run inside another task.
 pub async fn replay_paced(saved: SavedRun, pacer: &Pacer) -> Opened {
     let mut run = Run::new(saved.seed);
-    let mut playback = Playback::new(saved.inputs, saved.end);
-    playback.play(&mut run, pacer).await;
-    playback.check_fingerprint(saved.fingerprint, &run);
-    playback.check_statuses(&saved.statuses, &run);
+    let mut input_replay = InputReplay::new(saved.inputs, saved.end);
+    input_replay.play(&mut run, pacer).await;
+    input_replay.check_fingerprint(saved.fingerprint, &run);
+    input_replay.check_statuses(&saved.statuses, &run);
     run.history.futures = saved.futures;
     if saved.now != saved.end {
         // The run had been rewound when it was saved. Its progress stays at the end meanwhile.
@@ -62,7 +62,7 @@ pub async fn replay_paced(saved: SavedRun, pacer: &Pacer) -> Opened {
             pacer.pause(run.end_ms()).await;
         }
     }
-    Opened { run, departure: playback.departure }
+    Opened { run, departure: input_replay.departure }
 }
 
 impl Replay {

@@ -2,7 +2,7 @@
 
 use setpoint_insight::command_line::headline;
 
-use super::playback::Playback;
+use super::input_replay::InputReplay;
 use super::{Run, RunInternals};
 use crate::state::{Moment, RunInput};
 use crate::task::Pacer;
@@ -26,7 +26,7 @@ pub(super) async fn undo(run: &mut Run, pacer: &Pacer) -> Option<String> {
     if let Some(future) = run.history.discard_from(input_index) {
         // Playing the replaced future, and then going back, leaves it lying ahead.
         let start = Box::new(run.state().clone());
-        Playback::of_future(&future).play(run, pacer).await;
+        InputReplay::of_future(&future).play(run, pacer).await;
         run.history.return_to(&start);
     }
     Some(description)

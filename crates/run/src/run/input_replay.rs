@@ -19,19 +19,19 @@ const MAX_LOOK_AHEAD_COST: u32 = 20_000;
 const COMMAND_STEP_COST: u32 = 200;
 
 #[derive(Debug)]
-pub(crate) struct Playback {
+pub(crate) struct InputReplay {
     inputs: std::vec::IntoIter<Arc<SavedInput>>,
     end: RunPosition,
     pub(super) departure: Option<Departure>,
 }
 
-impl Playback {
-    pub fn new(inputs: Vec<Arc<SavedInput>>, end: RunPosition) -> Playback {
-        Playback { inputs: inputs.into_iter(), end, departure: None }
+impl InputReplay {
+    pub fn new(inputs: Vec<Arc<SavedInput>>, end: RunPosition) -> InputReplay {
+        InputReplay { inputs: inputs.into_iter(), end, departure: None }
     }
 
-    pub fn of_future(future: &ReplacedFuture) -> Playback {
-        Playback::new(future.inputs.clone(), RunPosition { ms: future.end_ms, within: None })
+    pub fn of_future(future: &ReplacedFuture) -> InputReplay {
+        InputReplay::new(future.inputs.clone(), RunPosition { ms: future.end_ms, within: None })
     }
 
     /// Plays all the inputs, and goes on to the end.
