@@ -1,11 +1,13 @@
 //! The stages of `cargo xtask test`.
 
+use std::thread::available_parallelism;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
 use crate::package::{PackageOptions, package};
 use crate::setup::{self, WASM_TARGET};
+use crate::site::start_compiling_page;
 use crate::workspace::{CommandExt, Workspace, announce};
 
 /// Packages that need files, sockets or a terminal. Every other package must build for the browser.
@@ -72,6 +74,9 @@ impl TestStage {
 pub fn run(workspace: &Workspace, stages: &[TestStage], filter: &[String]) -> Result<()> {
     let mut summary = Vec::new();
     let mut failed = Vec::new();
+    let has_stage_before_browser = stages.iter().skip(1).any(|stage| *stage == TestStage::Browser);
+    let page_build =
+        has_stage_before_browser.then(|| start_compiling_page(workspace).ok()).flatten();
     for stage in stages {
         let name = stage.name();
         announce(format!("Stage: {name}"));
@@ -85,6 +90,9 @@ pub fn run(workspace: &Workspace, stages: &[TestStage], filter: &[String]) -> Re
             }
         };
         summary.push(format!("{name:<11}{:>5} s  {verdict}", start.elapsed().as_secs()));
+    }
+    if let Some(mut page_build) = page_build {
+        page_build.wait()?;
     }
     announce(format!("Summary\n{}", summary.join("\n")));
     ensure!(failed.is_empty(), "to repeat what failed: cargo xtask test {}", failed.join(" "));
@@ -150,6 +158,8 @@ fn browser(workspace: &Workspace, filter: &[String]) -> Result<()> {
         .args(filter)
         .envs(browser)
         .envs(others);
+    // A test spends part of its time waiting for the simulated clock.
+    test.env("RUST_TEST_THREADS", (available_parallelism()?.get() + 1).to_string());
     ensure_tests_ran(&test.run_and_capture()?)
 }
 

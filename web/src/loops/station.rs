@@ -19,7 +19,7 @@ pub fn station(station: Memo<Station>) -> AnyView {
                 {link("write", move || (station.read().has_written, station.read().write_percent))}
             </div>
             <div class="box">
-                <h3 class="row"><span class="mark"></span> <span class="grow">{move || station.read().title.clone()}</span></h3>
+                <h2 class="row"><span class="mark"></span> <span class="grow">{move || station.read().title.clone()}</span></h2>
                 {move || counts.get().map(comparison)}
                 {move || saw.get().map(line("saw"))}
                 <For each=move || did.get() key=String::clone children=line("did") />

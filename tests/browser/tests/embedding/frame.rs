@@ -28,7 +28,7 @@ fn a_frame_tells_its_height_and_progress_and_obeys_only_the_origin_that_was_name
     for frame in 0..3 {
         page.in_frame(frame, || page.wait_for("root.querySelector('[data-pod]')"));
     }
-    page.wait_for("spy.messages.some(it => it.subject == 'lti.frameResize' && it.height > 400)");
+    page.wait_for("spy.messages.some(it => it.subject == 'lti.frameResize' && it.height > 250 && it.height <= 360)");
 
     page.evaluate::<()>(
         "const command = { type: 'setpoint-run', id: 7, script: 'kubectl run told --image=nginx' };

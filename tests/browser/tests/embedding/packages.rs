@@ -28,7 +28,7 @@ fn the_site_explains_itself_before_the_engine_arrives_and_says_if_it_never_does(
     let page = Page::blank(vec![site.serve()]);
     page.devtools("Emulation.setScriptExecutionDisabled", json!({ "value": true }));
     page.visit("");
-    page.wait_for("!root && document.body.innerText.includes('Count the pods whose labels match')");
+    page.wait_for("!root && ['Kill a pod', 'web-9xn54', 'JavaScript is switched off'].every(it => document.body.innerText.includes(it))");
 
     page.devtools("Emulation.setScriptExecutionDisabled", json!({ "value": false }));
     page.reload();

@@ -15,6 +15,7 @@ use crate::setup;
 use crate::workspace::{CommandExt, Workspace, announce, env_path};
 use assemble::assemble;
 pub use assemble::shipped_files;
+pub use modules::start_compiling_page;
 
 const DEFAULT_PORT: u16 = 8080;
 

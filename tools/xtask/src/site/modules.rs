@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, anyhow};
 use serde_json::Value;
@@ -32,6 +33,25 @@ pub struct PageModules {
 /// The files of each feature. Code that several features share is in files of its own.
 type Features = BTreeMap<String, Vec<String>>;
 
+/// Starts the long part of a release build, so that other work can use the core that it leaves idle.
+/// The real build then finds it done, or repeats it and reports its errors.
+pub fn start_compiling_page(workspace: &Workspace) -> Result<Child> {
+    let mut build = page_build(workspace, BuildProfile::Release)?;
+    build.stderr(Stdio::null()).spawn().context("could not start cargo")
+}
+
+fn page_build(workspace: &Workspace, profile: BuildProfile) -> Result<Command> {
+    const PAGE: &str = "--package setpoint-web --bin setpoint-page";
+    match profile {
+        BuildProfile::Debug => cargo_rustc(workspace, profile, PAGE, &[]),
+        BuildProfile::Release => {
+            // The splitter finds out from the relocations which code and data each feature uses.
+            let keep_relocations = ["-Clink-arg=--emit-relocs".into()];
+            cargo_rustc(workspace, profile, &format!("{PAGE} --features split"), &keep_relocations)
+        }
+    }
+}
+
 /// Builds the engine and the UI. A release is split into the features that web/src/features.rs
 /// lists. A debug build is too large to split on every change.
 pub fn publish_page(
@@ -39,15 +59,7 @@ pub fn publish_page(
     site: &Path,
     profile: BuildProfile,
 ) -> Result<PageModules> {
-    const PAGE: &str = "--package setpoint-web --bin setpoint-page";
-    let folder = match profile {
-        BuildProfile::Debug => compile(workspace, profile, PAGE, &[])?,
-        BuildProfile::Release => {
-            // The splitter finds out from the relocations which code and data each feature uses.
-            let keep_relocations = ["-Clink-arg=--emit-relocs".into()];
-            compile(workspace, profile, &format!("{PAGE} --features split"), &keep_relocations)?
-        }
-    };
+    let folder = compile(workspace, profile, page_build(workspace, profile)?)?;
     let linked = folder.join("setpoint-page.wasm");
     let main = folder.join("page").join("main.wasm");
     remove_folder(&folder.join("page"))?;
@@ -95,7 +107,7 @@ pub fn publish_interpreter(
     site: &Path,
     profile: BuildProfile,
 ) -> Result<()> {
-    let folder = compile(
+    let build = cargo_rustc(
         workspace,
         profile,
         "--package setpoint-interpreter",
@@ -106,27 +118,28 @@ pub fn publish_interpreter(
             format!("-Clink-arg=--max-memory={INTERPRETER_MEMORY_BYTES}"),
         ],
     )?;
-    let built = folder.join("setpoint_interpreter.wasm");
+    let built = compile(workspace, profile, build)?.join("setpoint_interpreter.wasm");
     publish(workspace, &built, &site.join("interpreter.wasm"), profile)
 }
 
-/// Compiles one Cargo target for the browser, and returns the folder that holds the result.
-fn compile(
+/// The command that compiles one Cargo target for the browser.
+fn cargo_rustc(
     workspace: &Workspace,
     profile: BuildProfile,
     target: &str,
     rustc_flags: &[String],
-) -> Result<PathBuf> {
-    let (cargo_profile, folder) = match profile {
-        BuildProfile::Release => ("wasm", "wasm"),
-        BuildProfile::Debug => ("dev", "debug"),
-    };
-    setup::wasm_toolchain(workspace)?
-        .command(&format!("cargo rustc {target} --target {WASM_TARGET} --profile {cargo_profile}"))
-        .arg("--")
-        .args(rustc_flags)
-        .run()?;
+) -> Result<Command> {
+    let cargo_profile = if profile == BuildProfile::Release { "wasm" } else { "dev" };
+    let mut command = setup::wasm_toolchain(workspace)?
+        .command(&format!("cargo rustc {target} --target {WASM_TARGET} --profile {cargo_profile}"));
+    command.arg("--").args(rustc_flags);
+    Ok(command)
+}
 
+/// Runs a build, and returns the folder that holds the result.
+fn compile(workspace: &Workspace, profile: BuildProfile, mut build: Command) -> Result<PathBuf> {
+    build.run()?;
+    let folder = if profile == BuildProfile::Release { "wasm" } else { "debug" };
     let metadata = workspace.command("cargo metadata --no-deps --format-version 1").try_output();
     let metadata: Value = serde_json::from_str(&metadata.context("`cargo metadata` failed")?)?;
     let root = metadata["target_directory"].as_str().context("Cargo names no target directory")?;
