@@ -49,7 +49,7 @@ fn link(
 fn comparison((desired, counted): (i64, i64)) -> AnyView {
     view! {
         <p class="counts">
-            <b class="want">{desired}</b> " desired − " <b>{counted}</b> " counted "
+            "Saw " <b class="want">{desired}</b> " desired − " <b>{counted}</b> " counted "
             <b class=if desired == counted { "result good" } else { "result wait" }>"= " {difference(desired, counted)}</b>
         </p>
     }

@@ -21,6 +21,8 @@ const MAX_TIME_AHEAD: Duration = Duration::from_secs(600);
 /// The latest command is followed until it has had no effect for this long. An older one that still
 /// has effects then takes its place.
 const MAX_SILENCE: Duration = Duration::from_secs(30);
+/// What remains to be done for commands this recent is part of the reaction to the latest.
+const MAX_OVERLAP: Duration = Duration::from_secs(10);
 
 pub struct Reaction {
     /// The command.
@@ -49,9 +51,21 @@ impl Reaction {
             }
             ahead.step();
         }
-        let entries = ahead.journal().since(cause.id).filter(|entry| entry.root_id() == cause.id);
+        // A work queue merges the changes of commands that come close together, so a loop's answer to
+        // this one may be put down to an earlier one.
+        let belongs = |entry: &&EntryRef| {
+            entry.root_id() == cause.id
+                || entry.root_id() < cause.id
+                    && is_command(entry.root())
+                    && entry.root().at + MAX_OVERLAP >= cause.at
+        };
+        let entries = ahead.journal().since(cause.id).filter(belongs);
         let entries = Vec::from_iter(entries);
-        let is_own_write = |entry: &&EntryRef| entry.actor.is_person() && entry.change().is_some();
+        let is_own_write = |entry: &&EntryRef| {
+            entry.cause.as_ref() == Some(cause)
+                && entry.actor.is_person()
+                && entry.change().is_some()
+        };
         Reaction {
             cause: cause.clone(),
             own_writes: entries.iter().copied().filter(is_own_write).cloned().collect(),
@@ -60,15 +74,23 @@ impl Reaction {
         }
     }
 
+    /// Whether some of the actions answer an earlier command.
+    pub fn overlaps_earlier(&self) -> bool {
+        self.actions.iter().any(|action| action.entry.root_id() != self.cause.id)
+    }
+
     fn predicts(&self, cluster: &Cluster) -> bool {
         cluster.shares_forecast_token_with(&self.ahead)
             && cluster.journal().len() <= self.ahead.journal().len()
     }
 }
 
+fn is_command(entry: &EntryRef) -> bool {
+    matches!(entry.kind, EntryKind::Command(_))
+}
+
 fn latest_cause(journal: &Journal) -> Option<&EntryRef> {
-    let is_effect =
-        |entry: &EntryRef| entry.is_notable() && matches!(entry.root().kind, EntryKind::Command(_));
+    let is_effect = |entry: &EntryRef| entry.is_notable() && is_command(entry.root());
     let latest = journal.recent().find(|entry| is_effect(entry))?;
     let mut of_latest_command = latest;
     for entry in journal.recent().take_while(|entry| entry.at + MAX_SILENCE >= latest.at) {

@@ -35,12 +35,15 @@ impl LoopsView {
             !matches!(station.state, StationState::Bystander | StationState::Down)
         };
         LoopsView {
-            cause: format!("{}.", describe_cause(reaction)),
+            cause: match reaction.overlaps_earlier() {
+                true => format!("{}, on top of earlier changes.", describe_cause(reaction)),
+                false => format!("{}.", describe_cause(reaction)),
+            },
             cause_ms: millis(reaction.cause.at),
             answer: match stations.iter().filter(takes_part).count() {
-                0 => "No loop answers.".into(),
-                1 => "One loop answers.".into(),
-                count => format!("{count} loops answer, and none calls another."),
+                0 => "No control loop answers.".into(),
+                1 => "One control loop answers.".into(),
+                count => format!("{count} control loops answer, and none calls another."),
             },
             stored: stored.and_then(|entry| entry.change()).map(describe_news),
             stations,

@@ -83,6 +83,19 @@ fn each_of_the_four_actions_ticks_its_own_task_and_has_the_same_stations() {
 }
 
 #[test]
+fn commands_in_quick_succession_are_answered_together() {
+    for gap_ms in [0, 30, 100, 400, 1000] {
+        let mut run = after("", KILL, gap_ms);
+        run_ok(&mut run, "kubectl delete pod web-d56wl --wait=false; sleep 8");
+        assert!(loops(&run).cause.ends_with("`web-d56wl`, on top of earlier changes."), "{gap_ms}");
+        assert_eq!(
+            station(&run, "proxy").did.last().unwrap(),
+            "Now sends requests for `web` to 3 pods"
+        );
+    }
+}
+
+#[test]
 fn a_lagging_watch_is_news_that_is_still_on_its_way() {
     let late = station(&after("sim lag replicaset 5s", KILL, 2000), "replicaset");
     assert_eq!((late.news_percent, late.has_heard), (Some(40), false));
@@ -144,7 +157,7 @@ fn a_command_that_changes_nothing_leaves_the_last_reaction_in_view() {
     run_ok(&mut run, "kubectl get pods; sim lag scheduler 1s");
     assert_eq!(loops(&run).cause, "You deleted pod `web-9xn54`.");
     run_ok(&mut run, "kubectl create configmap settings");
-    assert_eq!(loops(&run).answer, "No loop answers.");
+    assert_eq!(loops(&run).answer, "No control loop answers.");
     assert!(journeys(&Reaction::latest(run.cluster(), None).unwrap()).is_empty());
     assert!(Reaction::latest(Run::new(1).cluster(), None).is_none());
 }
