@@ -80,11 +80,12 @@ metadata:
 date:
   colour: blue";
     let page = sandbox_after("sleep 3");
+    page.click("Show more output");
     page.click("Apply YAML");
     page.paste("Manifest", MISSPELT);
     page.click("Apply");
     page.wait_for_text("[data-hint='5']", "Did you mean data?");
-    Subject::part(page, "dialog[open]")
+    Subject::part(page, ".dock")
 }
 
 fn why() -> Subject {
