@@ -25,8 +25,10 @@ fn wait_for_same_run(page: &Page, original: &Screen) {
     let commands =
         |screen: &Screen| Vec::from_iter(screen.terminal.iter().map(|entry| entry.text.clone()));
     page.wait_until("the run is as it was", |screen| {
-        (screen.clock_ms, screen.service("web").ok)
-            == (original.clock_ms, original.service("web").ok)
+        // Just after a reload, the stage has yet to be measured and draws nothing.
+        !screen.services.is_empty()
+            && (screen.clock_ms, screen.service("web").ok)
+                == (original.clock_ms, original.service("web").ok)
             && screen.pods.len() == original.pods.len()
             && original.pods.iter().all(|pod| screen.pod(&pod.name) == Some(pod))
             && commands(screen) == commands(original)

@@ -21,9 +21,8 @@ fn the_page_finds_its_runs_progress_draft_and_script() {
         json!(TAB)
     ));
     HostKind::Page.visit(&page);
-    page.wait_until("the old run plays on", |screen| {
-        screen.clock_ms >= 58_000 && screen.pods.len() > 3
-    });
+    page.wait_until("the old run plays on", |screen| screen.clock_ms >= 58_000);
+    page.wait_for("root.querySelectorAll('[data-map-card] .pod-glyph').length > 3");
     CourseView::LessonEditor.go(&page);
     assert_eq!(page.value("Text of the lesson"), "An old draft");
     CourseView::Lesson.go(&page);
