@@ -116,7 +116,9 @@ fn a_figure_starts_as_the_very_cluster_on_screen_and_resets_to_it() {
     let page = Page::blank(vec![course_site("").setpoint("setpoint/").serve()]);
     let run = awkward_run();
     page.visit(&format!("setpoint/#{}", run.save().to_fragment().unwrap()));
-    let on_screen = page.wait_until("the run is open", |screen| screen.clock_ms == run.now_ms());
+    let on_screen = page.wait_until("the run is open", |screen| {
+        screen.clock_ms == run.now_ms() && !screen.pods.is_empty()
+    });
     assert_eq!(on_screen.pods.len(), 3);
     page.click("Share");
     page.click("Embed");
