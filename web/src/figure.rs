@@ -6,7 +6,7 @@ use setpoint::lesson::GoalState;
 use setpoint_course::lesson::FigureGoal;
 
 use crate::executor::{SLICE_MS, slice};
-use crate::icon::{self, icon};
+use crate::goal_item::{goal_item, spoken_state};
 use crate::interpreter::is_missing_for;
 use crate::options::{Content, GoalOptions, Report};
 use crate::session::Feedback;
@@ -41,17 +41,12 @@ fn goal_bar(ui: Ui, GoalOptions { source, text }: GoalOptions) -> AnyView {
     Effect::new(move || {
         session.engine.watch_run(|run| is_scene_built(ui).then(|| untrack(|| judge(run))));
     });
-    let appearance = move || match state.get() {
-        GoalState::Met => ("met", Some(icon::CHECK), "Done: "),
-        GoalState::Lost => ("lost", Some(icon::CLOSE), "Missed: "),
-        GoalState::Open => ("open", None, "To do: "),
-    };
     let spoken = text.replace('`', "");
     Effect::watch(
         move || state.get(),
         move |state, _, _| {
             if *state != GoalState::Open {
-                session.messages.announce(&format!("{}{spoken}", untrack(appearance).2));
+                session.messages.announce(&format!("{}{spoken}", spoken_state(*state)));
             }
             if *state == GoalState::Met {
                 ui.report(Report::Completed { lesson: String::new(), score: None });
@@ -59,17 +54,8 @@ fn goal_bar(ui: Ui, GoalOptions { source, text }: GoalOptions) -> AnyView {
         },
         false,
     );
-    view! {
-        <div class="task figure-goal">
-            <ul>
-                <li data-goal=move || appearance().0>
-                    <span class="tick">{move || appearance().1.map(icon)}</span>
-                    <p class="grow"><span class="spoken">{move || appearance().2}</span> {prose(&text)}</p>
-                </li>
-            </ul>
-        </div>
-    }
-    .into_any()
+    let item = goal_item(state.into(), prose(&text), ().into_any());
+    view! { <div class="task figure-goal"><ul>{item}</ul></div> }.into_any()
 }
 
 /// A saved run is replayed, and a scene with a script waits for the interpreter, after the start.

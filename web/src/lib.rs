@@ -34,6 +34,7 @@ mod figure;
 mod file_editor;
 mod files;
 mod forms;
+mod goal_item;
 mod guide;
 mod header;
 mod icon;

@@ -37,6 +37,11 @@ pub fn label_chips(labels: &[Label]) -> AnyView {
     labels.iter().map(|label| chip(label.to_string())).collect_view().into_any()
 }
 
+/// The heading above a namespace's objects. Cluster-scoped objects have the namespace `""`.
+pub fn namespace_caption(name: &str) -> String {
+    if name.is_empty() { "In no namespace".into() } else { format!("Namespace {name}") }
+}
+
 /// The simulated time, as `0:42.3` or `1:02:03`.
 pub fn format_time(ms: u64) -> String {
     let hours = ms / 3_600_000;

@@ -45,12 +45,11 @@ pub fn load_hint(cluster: &Cluster, source: &str) -> Option<Hint> {
     failure.line_error.map(hint_for)
 }
 
-/// The name of the built-in controller that is running, and reconciles the same kind as this script.
+/// The name of the built-in controller of this script's kind, unless it has been switched off.
 pub fn competing_controller(cluster: &Cluster, source: &str) -> Option<String> {
     let program = ScriptProgram::load("", source, cluster.kinds(), installed().ok()?).ok()?;
-    let controller = cluster.controller(&program.reconciles.to_ascii_lowercase())?;
-    let competes = controller.script().is_none() && controller.switched_off_by().is_none();
-    competes.then(|| controller.config().name.to_string())
+    let controller = cluster.built_in_controller_of(&program.reconciles)?;
+    controller.switched_off_by().is_none().then(|| controller.config().name.to_string())
 }
 
 pub fn hint_for(LineError { line, reason }: LineError) -> Hint {

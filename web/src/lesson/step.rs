@@ -10,6 +10,7 @@ use wasm_bindgen::JsCast;
 use super::text::{blocks, inert, line};
 use super::{notice, trial};
 use crate::course::Course;
+use crate::goal_item::goal_item;
 use crate::icon::{self, icon};
 use crate::inspector::chain;
 use crate::text::aria_bool;
@@ -172,19 +173,8 @@ fn goal_list(ui: Ui, goals: &[StepGoal], live: StepMemos) -> AnyView {
             let reading = live.goals.read().get(index).and_then(|goal| goal.reading.clone());
             reading.filter(|_| state.get() == Some(GoalState::Open))
         };
-        let appearance = move || match state.get() {
-            Some(GoalState::Met) => ("met", Some(icon::CHECK), "Done: "),
-            Some(GoalState::Lost) => ("lost", Some(icon::CLOSE), "Missed: "),
-            _ => ("open", None, "To do: "),
-        };
-        view! {
-            <li data-goal=move || appearance().0>
-                <span class="tick">{move || appearance().1.map(icon)}</span>
-                <div class="grow"><span class="spoken">{move || appearance().2}</span> {line(ui, &goal.description)}</div>
-                <small>{reading}</small>
-            </li>
-        }
-        .into_any()
+        let state = Signal::derive(move || state.get().unwrap_or(GoalState::Open));
+        goal_item(state, line(ui, &goal.description), view! { <small>{reading}</small> }.into_any())
     };
     let is_working = move || live.phase.get() == Phase::Working;
     let has_goals = !goals.is_empty();

@@ -19,14 +19,14 @@ const PANEL: &str = "loops";
 
 #[component]
 pub fn LoopsPanel(ui: Ui) -> impl IntoView {
-    let is_shown = Memo::new(move |_| ui.session.visibility.names(PANEL));
+    let is_shown = Memo::new(move |_| ui.session.visibility.asks_for(PANEL));
     move || is_shown.get().then(|| panel(ui))
 }
 
 /// The loops at the top of the sandbox's view of the control plane, unless they are under the stage.
 pub fn in_control_plane_view(ui: Ui) -> Option<AnyView> {
     let visibility = ui.session.visibility;
-    untrack(|| (visibility.shows(PANEL) && !visibility.names(PANEL)).then(|| panel(ui)))
+    untrack(|| (visibility.shows(PANEL) && !visibility.asks_for(PANEL)).then(|| panel(ui)))
 }
 
 fn panel(ui: Ui) -> AnyView {

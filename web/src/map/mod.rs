@@ -7,6 +7,7 @@ use setpoint_run::RunInternals;
 use setpoint_viewmodel::map::{Graph, MapCaption, MapLayout, MapWire, Relation};
 
 use crate::stage::{Measurer, em, number};
+use crate::text::namespace_caption;
 use crate::ui::Ui;
 
 pub fn view(ui: Ui) -> AnyView {
@@ -46,10 +47,7 @@ pub fn view(ui: Ui) -> AnyView {
 }
 
 fn caption(caption: &MapCaption) -> AnyView {
-    let text = match caption.namespace.as_str() {
-        "" => "In no namespace".into(),
-        name => format!("Namespace {name}"),
-    };
+    let text = namespace_caption(&caption.namespace);
     view! {
         <div class="placed caption namespace" style:translate=format!("0 {}", em(caption.y))><p class="clip">{text}</p></div>
     }

@@ -2,13 +2,14 @@
 
 use leptos::prelude::*;
 use setpoint::Origin;
+use setpoint::lesson::GoalState;
 use setpoint_course::examples::{EXAMPLES, Example};
 use setpoint_viewmodel::first_screen::{HEADING, INTRODUCTION, TASKS, Task};
 
 use super::catalogue::next_lesson;
 use crate::course::CourseRoute;
 use crate::examples;
-use crate::icon::{self, icon};
+use crate::goal_item::goal_item;
 use crate::link::link;
 use crate::ui::Ui;
 
@@ -54,17 +55,11 @@ fn tasks(ui: Ui) -> AnyView {
         TASKS.map(|task| own().any(|entry| task.is_done_by(&entry.command)))
     });
     let item = move |(index, task): (usize, Task)| {
-        let is_done = Memo::new(move |_| done.read()[index]);
+        let state =
+            Memo::new(move |_| if done.read()[index] { GoalState::Met } else { GoalState::Open });
         let is_next = move || done.read().iter().position(|is_done| !is_done) == Some(index);
-        view! {
-            <li data-goal=move || if is_done.get() { "met" } else { "open" } class:is-next=is_next>
-                <span class="tick">{move || is_done.get().then(|| icon(icon::CHECK))}</span>
-                <p>
-                    <span class="spoken">{move || if is_done.get() { "Done: " } else { "To do: " }}</span>
-                    <span>{task.action}</span> " " <small>{task.question}</small>
-                </p>
-            </li>
-        }
+        let description = view! { <span class:is-next=is_next>{task.action}</span> " " <small>{task.question}</small> };
+        goal_item(state.into(), description.into_any(), ().into_any())
     };
     view! {
         <div class="box task">

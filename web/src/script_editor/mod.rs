@@ -9,14 +9,12 @@ mod saved;
 use leptos::prelude::*;
 use setpoint::interpreter::TEMPLATE;
 use setpoint::{Run, quote};
-use setpoint_course::lesson::PANELS;
 use setpoint_insight::facts::scripts::ScriptView;
 use setpoint_run::RunInternals;
 use setpoint_run::interpreter::{competing_controller, load_hint};
 
 use crate::course::Course;
 use crate::executor::JobKind;
-use crate::options::Options;
 use crate::playback::Playback;
 use crate::session::Session;
 use crate::storage::Storage;
@@ -64,21 +62,18 @@ pub struct ScriptEditor {
 
 impl ScriptEditor {
     pub fn new(
-        options: &Options,
         storage: Storage,
         session: Session,
         playback: Playback,
         tutor: Tutor,
         course: Course,
     ) -> ScriptEditor {
-        let is_asked_for =
-            |panels: &Vec<String>| panels.len() < PANELS.len() && panels.contains(&PANEL.into());
         ScriptEditor {
             session,
             playback,
             tutor,
             course,
-            is_open: RwSignal::new(options.panels.as_ref().is_some_and(is_asked_for)),
+            is_open: RwSignal::new(untrack(|| session.visibility.asks_for(PANEL))),
             draft: ScriptDraft::new(storage),
             sandbox_snapshot: StoredValue::default(),
             pane: RwSignal::new(ScriptPane::Log),

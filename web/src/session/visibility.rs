@@ -27,7 +27,7 @@ impl Visibility {
     }
 
     /// Whether the panel was asked for by its name, and not as one of all the panels.
-    pub fn names(self, name: &str) -> bool {
+    pub fn asks_for(self, name: &str) -> bool {
         self.shows(name)
             && self.panels.read().as_ref().is_some_and(|shown| shown.len() < PANELS.len())
     }

@@ -8,6 +8,7 @@ use setpoint_viewmodel::view::{Lane, View};
 use super::fit;
 use super::pod_groups::{self, PodSlots};
 use super::shape::{Rect, Shape};
+use crate::text::namespace_caption;
 
 /// From the top of a Service's clients to the top of its card.
 pub const CLIENTS_HEIGHT: f64 = 3.5;
@@ -172,11 +173,7 @@ impl Layout {
             key: format!("namespace {name}"),
             class: "caption namespace",
             rect: Rect { x: 0.0, y: self.height, width: self.width, height: 1.7 },
-            text: if name.is_empty() {
-                "In no namespace".into()
-            } else {
-                format!("Namespace {name}")
-            },
+            text: namespace_caption(name),
             fence: None,
         });
         self.height += 2.4;

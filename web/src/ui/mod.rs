@@ -77,7 +77,7 @@ impl Ui {
             course,
             tutor,
             narrator: Narrator::start(session, tutor, options.is_page),
-            script_editor: ScriptEditor::new(&options, storage, session, playback, tutor, course),
+            script_editor: ScriptEditor::new(storage, session, playback, tutor, course),
             prompt: RwSignal::default(),
             options: StoredValue::new_local(options),
             root: NodeRef::new(),

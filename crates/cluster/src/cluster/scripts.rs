@@ -83,6 +83,12 @@ impl Cluster {
         })
     }
 
+    /// The built-in controller that is named after this kind, whether or not it is running.
+    pub fn built_in_controller_of(&self, kind: &str) -> Option<ControlLoopInspector<'_>> {
+        self.controller(&kind.to_ascii_lowercase())
+            .filter(|controller| controller.script().is_none())
+    }
+
     /// A running script that reconciles this kind, unless the kind's built-in controller is on.
     pub fn script_in_charge_of(&self, kind: &str) -> Option<ControlLoopInspector<'_>> {
         let reconciles_kind =
@@ -92,9 +98,7 @@ impl Cluster {
                 && !controller.is_standing_by()
                 && controller.script().is_some_and(reconciles_kind)
         })?;
-        let built_in = self
-            .controller(&kind.to_ascii_lowercase())
-            .filter(|controller| controller.script().is_none());
+        let built_in = self.built_in_controller_of(kind);
         built_in.is_none_or(|controller| controller.switched_off_by().is_some()).then_some(script)
     }
 

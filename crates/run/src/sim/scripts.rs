@@ -35,10 +35,8 @@ pub(super) fn start(call: &mut SimCall, arguments: &[&str]) -> Result<String, St
             .map_err(|failure| failure.message)?;
     let kind = program.reconciles.clone();
     call.cluster.start_script(name, program, copies, election, call.cause)?;
-    let built_in = call.cluster.controller(&kind.to_ascii_lowercase());
-    if let Some(built_in) =
-        built_in.filter(|controller| controller.script().is_none() && controller.is_running())
-    {
+    let built_in = call.cluster.built_in_controller_of(&kind);
+    if let Some(built_in) = built_in.filter(|controller| controller.is_running()) {
         call.notices.push(format!(
             "The {} reconciles the same objects. `sim stop {}` leaves them to yours.",
             built_in.config().title,
